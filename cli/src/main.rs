@@ -1,0 +1,3 @@
+//! An AMDGPU compiler that explains itself.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Analyses of wavelens: dominators, cycles, aliasing, uniformity and pressure.

@@ -1,0 +1,1 @@
+//! The IR interpreter and GCN simulator of wavelens.

@@ -1,0 +1,1 @@
+//! The GCN back end of wavelens: instructions, selection, register allocation and assembly.

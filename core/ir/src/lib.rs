@@ -1,0 +1,1 @@
+//! LLVM IR for wavelens: types, functions, parser, printer, verifier and editing.

@@ -1,0 +1,1 @@
+//! The IR passes of wavelens.

@@ -1,0 +1,1 @@
+//! Plain data of wavelens: options, processors, queries, replies and permalinks.

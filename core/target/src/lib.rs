@@ -1,0 +1,1 @@
+//! What wavelens knows of AMD GPUs: subtargets, intrinsics, costs and occupancy.

@@ -1,0 +1,1 @@
+//! File, property and browser tests of wavelens.
