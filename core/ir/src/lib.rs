@@ -1,1 +1,33 @@
 //! LLVM IR for wavelens: types, functions, parser, printer, verifier and editing.
+//!
+//! A [`Module`] owns the interned types, constants, names and attributes. Those tables only grow, so a clone of a
+//! [`Function`] taken before a pass can still be printed after it.
+
+mod attributes;
+mod builder;
+mod constants;
+mod function;
+mod instruction;
+mod intern;
+mod intrinsic;
+mod layout;
+mod metadata;
+mod module;
+mod remark;
+mod types;
+
+pub use attributes::{Attribute, AttributeList, AttributeSet};
+pub use builder::{Builder, Position};
+pub use constants::{Const, ConstKind, InlineAsm};
+pub use function::{Block, DebugRecord, Function, InstId, Param, Value};
+pub use instruction::{
+    Access, AtomicOp, BinaryOp, Bundle, CallSite, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,
+    TailCall,
+};
+pub use intern::Name;
+pub use intrinsic::Intrinsic;
+pub use layout::address_space;
+pub use metadata::{Metadata, MetadataId, MetadataNode};
+pub use module::{CallingConvention, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module, Variable};
+pub use remark::{Remark, RemarkKind};
+pub use types::{FloatKind, Type, TypeKind, Types};

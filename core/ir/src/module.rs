@@ -1,0 +1,248 @@
+//! A module: its globals and the tables that its functions share.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use wavelens_protocol::Span;
+
+use crate::attributes::{Attribute, AttributeList, AttributeSet};
+use crate::constants::{Const, ConstKind};
+use crate::function::Function;
+use crate::instruction::Inst;
+use crate::intern::{Interner, Name};
+use crate::intrinsic::Intrinsic;
+use crate::metadata::{MetadataId, MetadataNode};
+use crate::types::{Type, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub source_filename: Option<String>,
+    pub triple: Option<String>,
+    pub data_layout: Option<String>,
+    pub types: Types,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub metadata: PrimaryMap<MetadataId, MetadataNode>,
+    pub named_metadata: Vec<(Name, Vec<MetadataId>)>,
+    /// Top-level lines that are only printed again, such as `module asm` and comdats.
+    pub verbatim: Vec<String>,
+    pub(crate) constants: Interner<Const, (Type, ConstKind)>,
+    pub(crate) attribute_sets: Interner<AttributeSet, Box<[Attribute]>>,
+    pub(crate) empty_node: Option<MetadataId>,
+    names: Interner<Name, Box<str>>,
+    by_name: FxHashMap<Name, GlobalId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// All digits for an unnamed global.
+    pub name: Name,
+    pub linkage: Linkage,
+    pub address_space: u32,
+    pub align: Option<u64>,
+    /// Keywords that are only printed again, such as `protected` and `unnamed_addr`.
+    pub qualifiers: Vec<Name>,
+    pub metadata: Vec<(Name, MetadataId)>,
+    pub kind: GlobalKind,
+    pub span: Span,
+    /// Deleted by a pass. It keeps its id, so that earlier snapshots still print.
+    pub removed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Variable(Variable),
+    Function(FunctionHeader),
+    Alias { ty: Type, target: Const },
+    IFunc { ty: Type, resolver: Const },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub ty: Type,
+    pub constant: bool,
+    pub initializer: Option<Const>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionHeader {
+    /// The function type.
+    pub ty: Type,
+    pub convention: CallingConvention,
+    pub attributes: AttributeList,
+    pub intrinsic: Option<Intrinsic>,
+    /// `None` for a declaration. A pass works on a copy.
+    pub body: Option<Arc<Function>>,
+}
+
+crate::instruction::keywords! {
+    #[derive(Default)]
+    Linkage {
+        #[default] External = "external", Private = "private", Internal = "internal",
+        AvailableExternally = "available_externally", LinkOnce = "linkonce", LinkOnceOdr = "linkonce_odr",
+        Weak = "weak", WeakOdr = "weak_odr", Common = "common", Appending = "appending", ExternWeak = "extern_weak",
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum CallingConvention {
+    #[default]
+    C,
+    Fast,
+    Cold,
+    Kernel,
+    SpirKernel,
+    Vertex,
+    Geometry,
+    Pixel,
+    Compute,
+    Hull,
+    Export,
+    Local,
+    Gfx,
+    GfxWholeWave,
+    ComputeChain,
+    ComputeChainPreserve,
+    /// Any other, as written.
+    Other(Name),
+}
+
+impl CallingConvention {
+    pub fn is_kernel(self) -> bool {
+        matches!(self, Self::Kernel | Self::SpirKernel)
+    }
+
+    /// A graphics or compute shader that the hardware launches.
+    pub fn is_shader(self) -> bool {
+        matches!(
+            self,
+            Self::Vertex | Self::Geometry | Self::Pixel | Self::Compute | Self::Hull | Self::Export | Self::Local
+        )
+    }
+}
+
+impl Global {
+    pub fn new(name: Name, kind: GlobalKind) -> Self {
+        Self {
+            name,
+            linkage: Linkage::External,
+            address_space: 0,
+            align: None,
+            qualifiers: Vec::new(),
+            metadata: Vec::new(),
+            kind,
+            span: Span::default(),
+            removed: false,
+        }
+    }
+
+    pub fn as_function(&self) -> Option<&FunctionHeader> {
+        match &self.kind {
+            GlobalKind::Function(header) => Some(header),
+            _ => None,
+        }
+    }
+
+    pub fn as_variable(&self) -> Option<&Variable> {
+        match &self.kind {
+            GlobalKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        let mut attribute_sets = Interner::default();
+        attribute_sets.intern(Box::default());
+        Self {
+            source_filename: None,
+            triple: None,
+            data_layout: None,
+            types: Types::default(),
+            globals: PrimaryMap::new(),
+            metadata: PrimaryMap::new(),
+            named_metadata: Vec::new(),
+            verbatim: Vec::new(),
+            constants: Interner::default(),
+            attribute_sets,
+            empty_node: None,
+            names: Interner::default(),
+            by_name: FxHashMap::default(),
+        }
+    }
+}
+
+impl Module {
+    pub fn name(&mut self, text: &str) -> Name {
+        self.names.find(text).unwrap_or_else(|| self.names.intern(text.into()))
+    }
+
+    pub fn text(&self, name: Name) -> &str {
+        self.names.get(name)
+    }
+
+    pub fn add_global(&mut self, global: Global) -> GlobalId {
+        self.by_name.insert(global.name, self.globals.next_key());
+        self.globals.push(global)
+    }
+
+    pub fn find_global(&self, name: &str) -> Option<GlobalId> {
+        self.by_name.get(&self.names.find(name)?).copied()
+    }
+
+    pub fn global_name(&self, global: GlobalId) -> &str {
+        self.text(self.globals[global].name)
+    }
+
+    /// The header that a function body belongs to.
+    pub fn header(&self, function: &Function) -> &FunctionHeader {
+        self.globals[function.id].as_function().expect("a body belongs to a function")
+    }
+
+    pub fn body(&self, global: GlobalId) -> Option<&Arc<Function>> {
+        self.globals[global].as_function()?.body.as_ref()
+    }
+
+    pub fn set_body(&mut self, function: Function) {
+        if let GlobalKind::Function(header) = &mut self.globals[function.id].kind {
+            header.body = Some(Arc::new(function));
+        }
+    }
+
+    /// The defined functions that no pass has removed, in source order.
+    pub fn definitions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.globals.values().filter(|global| !global.removed).filter_map(|global| global.as_function()?.body.as_ref())
+    }
+
+    /// Finds or declares a function.
+    pub fn declare(&mut self, name: &str, result: Type, params: &[Type]) -> GlobalId {
+        self.find_global(name).unwrap_or_else(|| {
+            let header = FunctionHeader {
+                ty: self.types.function(result, params),
+                convention: CallingConvention::C,
+                attributes: AttributeList::default(),
+                intrinsic: Intrinsic::from_name(name),
+                body: None,
+            };
+            let name = self.name(name);
+            self.add_global(Global::new(name, GlobalKind::Function(header)))
+        })
+    }
+
+    /// The function that a direct call names.
+    pub fn callee(&self, inst: &Inst) -> Option<GlobalId> {
+        match self.as_const(inst.callee()?)? {
+            ConstKind::Global(global) if self.globals[*global].as_function().is_some() => Some(*global),
+            _ => None,
+        }
+    }
+
+    pub fn intrinsic(&self, inst: &Inst) -> Option<Intrinsic> {
+        self.globals[self.callee(inst)?].as_function()?.intrinsic
+    }
+}
