@@ -1,0 +1,168 @@
+//! Register budgets, and how many waves fit on one SIMD unit.
+
+use wavelens_protocol::{Feature, Generation};
+
+use crate::Subtarget;
+
+const ADDRESSABLE_VGPRS: u32 = 256;
+
+/// The SGPRs that gfx9 keeps above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch`.
+const SPECIAL_SGPRS: u32 = 6;
+
+impl Subtarget {
+    /// The most waves that one SIMD unit can hold.
+    pub fn max_waves(&self) -> u32 {
+        match self.generation() {
+            _ if self.has(Feature::Gfx90aInsts) && self.generation() == Generation::Gfx9 => 8,
+            generation if generation < Generation::Gfx10 => 10,
+            _ if self.is_rdna2_or_later() => 16,
+            _ => 20,
+        }
+    }
+
+    /// The size of the register file belongs to the processor: no feature flag can change it.
+    fn is_rdna2_or_later(&self) -> bool {
+        self.processor().features.contains(Feature::Gfx10_3Insts)
+    }
+
+    /// The VGPRs of one SIMD unit, and the size of the blocks in which a wave gets them.
+    fn vgpr_file(&self) -> (u32, u32) {
+        let (total, granule) = match self.generation() {
+            Generation::Gfx9 if self.has(Feature::Gfx90aInsts) => return (512, 8),
+            generation if generation < Generation::Gfx10 => return (256, 4),
+            _ if self.has(Feature::Allocate1_5xVgprs) => (768, 12),
+            _ if self.is_rdna2_or_later() => (512, 8),
+            _ => (512, 4),
+        };
+        let scale = 64 / self.wave_size();
+        (total * scale, granule * scale)
+    }
+
+    /// Whether a workgroup spreads over a pair of compute units.
+    fn uses_workgroup_processor(&self) -> bool {
+        self.generation() >= Generation::Gfx10 && !self.has(Feature::CuMode)
+    }
+
+    fn simds_per_workgroup(&self) -> u32 {
+        if self.generation() >= Generation::Gfx10 && self.has(Feature::CuMode) { 2 } else { 4 }
+    }
+
+    /// The most bytes of LDS that one workgroup can have.
+    pub fn max_lds_bytes(&self) -> u32 {
+        match self.generation() {
+            Generation::Gfx6 => 32 << 10,
+            _ if self.has(Feature::Gfx1250Insts) => 320 << 10,
+            _ if self.has(Feature::Gfx950Insts) => 160 << 10,
+            _ => 64 << 10,
+        }
+    }
+
+    /// The least and the most waves that the function wants on a SIMD unit. Its largest workgroup must fit.
+    fn wanted_waves(&self) -> (u32, u32) {
+        let implied = self.max_workgroup_size().div_ceil(self.wave_size()).div_ceil(self.simds_per_workgroup());
+        match &self.requested_waves {
+            Some(waves) if (implied..=self.max_waves()).contains(waves.start()) => {
+                (*waves.start(), self.max_waves().min(*waves.end()))
+            }
+            _ => (implied, self.max_waves()),
+        }
+    }
+
+    /// The most VGPRs with which `waves` waves still fit.
+    pub fn vgprs_for_occupancy(&self, waves: u32) -> u32 {
+        let (total, granule) = self.vgpr_file();
+        (total / waves.max(1) / granule * granule).min(ADDRESSABLE_VGPRS)
+    }
+
+    /// How many VGPRs the function may use, from `v0`.
+    pub fn max_vgprs(&self) -> u32 {
+        let budget = self.vgprs_for_occupancy(self.wanted_waves().0);
+        self.requested_vgprs.map_or(budget, |requested| requested.min(budget))
+    }
+
+    /// How many numbered SGPRs the function may use, from `s0`. Special ones such as `vcc` come on top.
+    pub fn max_sgprs(&self) -> u32 {
+        let (budget, special) = if self.generation() >= Generation::Gfx10 {
+            (108, 2)
+        } else {
+            ((800 / self.wanted_waves().0 / 16 * 16).min(102 + SPECIAL_SGPRS), SPECIAL_SGPRS)
+        };
+        self.requested_sgprs.filter(|&requested| requested > special).map_or(budget, |requested| requested.min(budget))
+            - special
+    }
+
+    /// The waves on one SIMD unit, as in LLVM's `; Occupancy:`. `sgprs` counts the special ones too.
+    pub fn occupancy(&self, vgprs: u32, sgprs: u32, lds_bytes: u32) -> u32 {
+        let limits = [self.vgpr_limit(vgprs), self.sgpr_limit(sgprs), self.workgroup_limit(lds_bytes)];
+        limits.into_iter().fold(self.wanted_waves().1, u32::min).max(1)
+    }
+
+    /// How many VGPRs must go before one more wave fits; `None` if VGPRs are not what holds it back.
+    pub fn vgprs_to_next_occupancy(&self, vgprs: u32, sgprs: u32, lds_bytes: u32) -> Option<u32> {
+        let now = self.occupancy(vgprs, sgprs, lds_bytes);
+        let fewer = self.vgprs_for_occupancy(now + 1);
+        (self.occupancy(fewer, sgprs, lds_bytes) > now).then(|| vgprs - fewer)
+    }
+
+    fn vgpr_limit(&self, vgprs: u32) -> u32 {
+        let (total, granule) = self.vgpr_file();
+        total / granule / vgprs.max(1).div_ceil(granule)
+    }
+
+    fn sgpr_limit(&self, sgprs: u32) -> u32 {
+        let steps: &[u32] = match self.generation() {
+            Generation::Gfx6 | Generation::Gfx7 => &[48, 56, 64, 72, 80],
+            Generation::Gfx8 | Generation::Gfx9 => &[80, 88, 100],
+            _ => return u32::MAX,
+        };
+        10 - steps.iter().filter(|&&step| sgprs > step).count() as u32
+    }
+
+    /// The limit that whole workgroups set, through LDS and barriers, at the best of the sizes allowed.
+    fn workgroup_limit(&self, lds_bytes: u32) -> u32 {
+        let units = if self.uses_workgroup_processor() { 2 } else { 1 };
+        let by_lds = units * self.max_lds_bytes() / lds_bytes.max(1);
+        let slots = self.max_waves() * self.simds_per_workgroup();
+        let waves_of = |size: &u32| size.div_ceil(self.wave_size());
+        let resident = |waves: u32| {
+            let by_barriers = if waves == 1 { slots } else { units * 16 };
+            waves * (slots / waves).min(by_barriers).min(by_lds)
+        };
+        let best = (waves_of(self.workgroup_sizes.start())..=waves_of(self.workgroup_sizes.end())).map(resident).max();
+        best.unwrap_or(1).div_ceil(self.simds_per_workgroup())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavelens_protocol::TargetFlags;
+
+    use super::*;
+
+    fn subtarget(cpu: &str) -> Subtarget {
+        Subtarget::from_flags(&TargetFlags::for_cpu(cpu))
+    }
+
+    #[test]
+    fn occupancy_steps_are_llcs() {
+        let steps = |cpu| [24, 25, 64, 65, 97, 256].map(|vgprs| subtarget(cpu).occupancy(vgprs, 20, 0));
+        assert_eq!(steps("gfx900"), [10, 9, 4, 3, 2, 1]);
+        assert_eq!(steps("gfx1010"), [20, 20, 16, 14, 9, 4]);
+        assert_eq!(steps("gfx1030"), [16, 16, 16, 12, 9, 4]);
+        assert_eq!(steps("gfx1100"), [16, 16, 16, 16, 12, 5]);
+        assert_eq!(subtarget("gfx900").occupancy(4, 20, 40_000), 4);
+    }
+
+    #[test]
+    fn the_next_step_is_offered_only_when_vgprs_are_the_limit() {
+        assert_eq!(subtarget("gfx900").vgprs_to_next_occupancy(30, 20, 0), Some(2));
+        assert_eq!(subtarget("gfx900").vgprs_to_next_occupancy(30, 90, 0), None);
+        assert_eq!(subtarget("gfx900").vgprs_to_next_occupancy(10, 20, 0), None);
+    }
+
+    #[test]
+    fn the_largest_workgroup_bounds_the_budget() {
+        assert_eq!((subtarget("gfx900").max_vgprs(), subtarget("gfx900").max_sgprs()), (64, 102));
+        assert_eq!((subtarget("gfx1030").max_vgprs(), subtarget("gfx1030").max_sgprs()), (128, 106));
+    }
+}

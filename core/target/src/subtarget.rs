@@ -1,0 +1,212 @@
+//! The machine that one function is compiled for: the flags and the function's attributes, resolved.
+
+use std::ops::RangeInclusive;
+
+use wavelens_ir::{CallingConvention, Function, Module};
+use wavelens_protocol::{Feature, FeatureSet, Generation, Processor, TargetFlags, split_sign};
+
+/// The triple of input that names none.
+pub const DEFAULT_TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+const MAX_WORKGROUP_SIZE: u32 = 1024;
+
+/// The runtime, which decides how kernels get their arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Os {
+    Hsa,
+    Pal,
+    Mesa,
+    Unknown,
+}
+
+/// Whether a triple is for amdgcn, in the old spelling or as `amdgpu9.50`.
+pub fn is_amdgcn_triple(triple: &str) -> bool {
+    triple.starts_with("amdgcn") || triple.starts_with("amdgpu")
+}
+
+/// The processor that a triple such as `amdgpu9.50-amd-amdhsa` implies.
+fn processor_of_triple(triple: &str) -> Option<&'static Processor> {
+    let version = triple.split('-').next()?.strip_prefix("amdgpu")?;
+    let exact = format!("gfx{}", version.replace('.', ""));
+    let family = format!("gfx{}-generic", version.replace('.', "-"));
+    Processor::ALL.iter().find(|processor| processor.name == exact || processor.name == family)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subtarget {
+    triple: String,
+    cpu: String,
+    processor: &'static Processor,
+    features: FeatureSet,
+    changes: Vec<String>,
+    pub(crate) workgroup_sizes: RangeInclusive<u32>,
+    required_workgroup_size: Option<[u32; 3]>,
+    /// What `"amdgpu-waves-per-eu"`, `"amdgpu-num-vgpr"` and `"amdgpu-num-sgpr"` ask for.
+    pub(crate) requested_waves: Option<RangeInclusive<u32>>,
+    pub(crate) requested_vgprs: Option<u32>,
+    pub(crate) requested_sgprs: Option<u32>,
+}
+
+impl Subtarget {
+    /// The subtarget that the flags alone give. A processor that is not known counts as `generic`.
+    pub fn from_flags(flags: &TargetFlags) -> Subtarget {
+        Self::resolve(flags, None, None, "")
+    }
+
+    /// The subtarget of a module's functions that have no attributes of their own.
+    pub fn for_module(module: &Module, flags: &TargetFlags) -> Subtarget {
+        Self::resolve(flags, module.triple.as_deref(), None, "")
+    }
+
+    /// The subtarget of one function. Its attributes win over the flags, unless those ask to retarget.
+    pub fn new(module: &Module, function: &Function, flags: &TargetFlags) -> Subtarget {
+        let header = module.header(function);
+        let text = |key| module.attribute_text(header.attributes.function, key).filter(|text| !text.is_empty());
+        let number = |text: &str| text.trim().parse::<u32>().ok().filter(|&number| number > 0);
+        let range = |key| {
+            let (low, high) = text(key).map(|text| text.split_once(',').unwrap_or((text, "")))?;
+            Some(number(low)?..=number(high).unwrap_or(u32::MAX)).filter(|range| !range.is_empty())
+        };
+
+        let own_features = text("target-features").unwrap_or_default();
+        let mut subtarget = Self::resolve(flags, module.triple.as_deref(), text("target-cpu"), own_features);
+        if header.convention.is_shader() && header.convention != CallingConvention::Compute {
+            subtarget.workgroup_sizes = 1..=subtarget.wave_size();
+        }
+        if let Some(sizes) = range("amdgpu-flat-work-group-size").filter(|sizes| *sizes.end() <= MAX_WORKGROUP_SIZE) {
+            subtarget.workgroup_sizes = sizes;
+        }
+        subtarget.required_workgroup_size = required_workgroup_size(module, function);
+        subtarget.requested_waves = range("amdgpu-waves-per-eu");
+        subtarget.requested_vgprs = text("amdgpu-num-vgpr").and_then(number);
+        subtarget.requested_sgprs = text("amdgpu-num-sgpr").and_then(number);
+        subtarget
+    }
+
+    fn resolve(flags: &TargetFlags, own_triple: Option<&str>, own_cpu: Option<&str>, own_features: &str) -> Subtarget {
+        let triple = flags.triple.as_deref().or(own_triple).filter(|name| !name.is_empty()).unwrap_or(DEFAULT_TRIPLE);
+        let flag_cpu = flags.cpu.as_deref();
+        let cpu = if flags.retarget { flag_cpu.or(own_cpu) } else { own_cpu.or(flag_cpu) };
+        let cpu = cpu.or_else(|| Some(processor_of_triple(triple)?.name)).unwrap_or(Processor::GENERIC.name);
+
+        // Features written beside a "target-cpu" describe that processor, and go when it goes.
+        let replaced = own_cpu.is_some_and(|own| own != cpu);
+        let own = own_features.split(',').filter(|change| !change.is_empty() && !replaced).map(str::to_owned);
+        let asked = flags.features.iter().cloned();
+        let changes: Vec<String> = if flags.retarget { own.chain(asked).collect() } else { asked.chain(own).collect() };
+
+        let known = Processor::ALL.iter().find(|processor| processor.name == cpu);
+        let processor = known.or_else(|| Processor::named(cpu).ok()).unwrap_or(Processor::GENERIC);
+        Subtarget {
+            triple: triple.to_owned(),
+            cpu: cpu.to_owned(),
+            processor,
+            features: processor.features_with(changes.iter().map(String::as_str)),
+            changes,
+            workgroup_sizes: 1..=MAX_WORKGROUP_SIZE,
+            required_workgroup_size: None,
+            requested_waves: None,
+            requested_vgprs: None,
+            requested_sgprs: None,
+        }
+    }
+
+    pub fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    pub fn is_amdgcn(&self) -> bool {
+        is_amdgcn_triple(&self.triple)
+    }
+
+    pub fn os(&self) -> Os {
+        match self.triple.split('-').nth(2) {
+            Some("amdhsa") => Os::Hsa,
+            Some("amdpal") => Os::Pal,
+            Some("mesa3d") => Os::Mesa,
+            _ => Os::Unknown,
+        }
+    }
+
+    pub fn processor(&self) -> &'static Processor {
+        self.processor
+    }
+
+    /// The amdgcn processor's name, such as `gfx900` or `generic`.
+    pub fn name(&self) -> &'static str {
+        self.processor.name
+    }
+
+    /// The processor as it was written, which may be an alias, or belong to another architecture.
+    pub fn written_cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.processor.generation
+    }
+
+    pub fn features(&self) -> FeatureSet {
+        self.features
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(feature)
+    }
+
+    /// The changes to the processor's features in the order that they apply, each `+name` or `-name`.
+    pub fn feature_changes(&self) -> &[String] {
+        &self.changes
+    }
+
+    /// Whether a feature of any architecture, such as `mve.fp`, was switched on or off by name.
+    pub fn requested(&self, name: &str) -> Option<bool> {
+        self.changes.iter().map(|change| split_sign(change)).rfind(|(changed, _)| *changed == name).map(|(_, on)| on)
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        if self.has(Feature::WavefrontSize32) { 32 } else { 64 }
+    }
+
+    /// The most work-items that a workgroup can have: `"amdgpu-flat-work-group-size"`, or the convention's limit.
+    pub fn max_workgroup_size(&self) -> u32 {
+        *self.workgroup_sizes.end()
+    }
+
+    /// The function's `!reqd_work_group_size`.
+    pub fn required_workgroup_size(&self) -> Option<[u32; 3]> {
+        self.required_workgroup_size
+    }
+
+    /// Why no code can be generated for it, if none can.
+    pub fn code_generation_obstacle(&self) -> Option<String> {
+        if !self.is_amdgcn() {
+            let triple = &self.triple;
+            return Some(format!(
+                "code is generated for amdgcn alone, not for {triple}; try -mtriple={DEFAULT_TRIPLE}"
+            ));
+        }
+        if self.processor.is_generic()
+            && let Err(unknown) = Processor::named(&self.cpu)
+        {
+            return Some(unknown.to_string());
+        }
+        if !self.processor.generates_code {
+            let covered = Processor::ALL.iter().filter(|processor| processor.generates_code);
+            let list = covered.map(|processor| processor.name).collect::<Vec<_>>().join(", ");
+            let cpu = &self.cpu;
+            return Some(format!("no code is generated for {cpu}; retarget (--retarget -mcpu=) to one of {list}"));
+        }
+        if self.wave_size() == 32 && self.generation() < Generation::Gfx10 {
+            return Some(format!("{} has no wave32 mode", self.name()));
+        }
+        let missing = FeatureSet::BASE.difference(self.features).iter().next()?;
+        Some(format!("generated code needs the feature {missing}, which is switched off"))
+    }
+}
+
+fn required_workgroup_size(module: &Module, function: &Function) -> Option<[u32; 3]> {
+    let node = module.attachment(&module.globals[function.id].metadata, "reqd_work_group_size")?;
+    let sizes: Option<Vec<u32>> = module.metadata_ints(node)?.into_iter().map(|size| size.try_into().ok()).collect();
+    sizes.filter(|sizes| !sizes.contains(&0))?.try_into().ok()
+}
