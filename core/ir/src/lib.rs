@@ -6,7 +6,9 @@
 mod attributes;
 mod builder;
 mod constants;
+mod dominators;
 mod function;
+mod graph;
 mod instruction;
 mod intern;
 mod intrinsic;
@@ -19,7 +21,9 @@ mod types;
 pub use attributes::{Attribute, AttributeList, AttributeSet};
 pub use builder::{Builder, Position};
 pub use constants::{Const, ConstKind, InlineAsm};
+pub use dominators::DomTree;
 pub use function::{Block, DebugRecord, Function, InstId, Param, Value};
+pub use graph::{DepthFirst, Descend, Graph, reverse_postorder};
 pub use instruction::{
     Access, AtomicOp, BinaryOp, Bundle, CallSite, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,
     TailCall,
