@@ -1,1 +1,8 @@
 //! The GCN back end of wavelens: instructions, selection, register allocation and assembly.
+
+pub mod abi;
+pub mod isa;
+pub mod mir;
+mod steps;
+
+pub use steps::{Line, Observer, Refusal, Steps, Unit};

@@ -1,0 +1,86 @@
+//! The registers that are set when a function starts.
+
+use wavelens_protocol::Feature;
+use wavelens_target::Subtarget;
+
+use crate::mir::Physical;
+
+/// The buffer resource through which `buffer_` instructions reach the stack.
+pub const SCRATCH_RESOURCE: Physical = Physical::scalar(0, 4);
+pub const RETURN_ADDRESS: Physical = Physical::scalar(30, 2);
+/// With `buffer_` instructions the stack and frame pointers count the bytes of a whole wave, else those of a lane.
+pub const STACK_POINTER: Physical = Physical::scalar(32, 1);
+pub const FRAME_POINTER: Physical = Physical::scalar(33, 1);
+
+/// Whether the stack is reached with `scratch_` instructions, and needs no resource or set-up.
+pub fn uses_flat_scratch(subtarget: &Subtarget) -> bool {
+    subtarget.has(Feature::ArchitectedFlatScratch)
+}
+
+bitflags::bitflags! {
+    /// The scalar inputs are in the order in which hardware packs a kernel's SGPRs.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Inputs: u16 {
+        const SCRATCH_RESOURCE = 1;
+        const DISPATCH_PTR = 1 << 1;
+        const QUEUE_PTR = 1 << 2;
+        const KERNARG_PTR = 1 << 3;
+        const DISPATCH_ID = 1 << 4;
+        const FLAT_SCRATCH_INIT = 1 << 5;
+        const WORKGROUP_ID_X = 1 << 6;
+        const WORKGROUP_ID_Y = 1 << 7;
+        const WORKGROUP_ID_Z = 1 << 8;
+        /// Last, so that spilling can ask for it without moving the others.
+        const SCRATCH_WAVE_OFFSET = 1 << 9;
+        const WORKITEM_ID_X = 1 << 10;
+        const WORKITEM_ID_Y = 1 << 11;
+        const WORKITEM_ID_Z = 1 << 12;
+        /// The hidden arguments, which follow a kernel's own.
+        const IMPLICIT_ARGS = 1 << 13;
+    }
+}
+
+impl Inputs {
+    /// The SGPRs that one input takes.
+    fn width(self) -> u8 {
+        match self {
+            Self::SCRATCH_RESOURCE => 4,
+            _ if self.bits() < Self::WORKGROUP_ID_X.bits() => 2,
+            _ => 1,
+        }
+    }
+
+    fn sgprs_before(self, input: Inputs) -> u16 {
+        self.iter().filter(|each| each.bits() < input.bits()).map(|each| u16::from(each.width())).sum()
+    }
+
+    /// How many user SGPRs a kernel with these inputs asks for.
+    pub fn user_sgprs(self, subtarget: &Subtarget) -> u16 {
+        let used = self.sgprs_before(Self::WORKGROUP_ID_X);
+        let padded = subtarget.has(Feature::UserSgprInit16Bug) && subtarget.wave_size() == 32;
+        let system = self.sgprs_before(Self::SCRATCH_WAVE_OFFSET) - used;
+        if padded { used.max(16 - system) } else { used }
+    }
+
+    /// Where a kernel with these inputs finds one of the scalar ones.
+    pub fn in_kernel(self, input: Inputs, subtarget: &Subtarget) -> Physical {
+        let system = input.bits() >= Self::WORKGROUP_ID_X.bits();
+        let padding = if system { self.user_sgprs(subtarget) - self.sgprs_before(Self::WORKGROUP_ID_X) } else { 0 };
+        Physical::scalar(self.sgprs_before(input) + padding, input.width())
+    }
+
+    /// Where a callable function finds this input. The work-item ids share a register, ten bits each.
+    pub fn in_callable(self) -> Option<Physical> {
+        Some(match self {
+            Self::DISPATCH_PTR => Physical::scalar(4, 2),
+            Self::QUEUE_PTR => Physical::scalar(6, 2),
+            Self::IMPLICIT_ARGS => Physical::scalar(8, 2),
+            Self::DISPATCH_ID => Physical::scalar(10, 2),
+            Self::WORKGROUP_ID_X => Physical::scalar(12, 1),
+            Self::WORKGROUP_ID_Y => Physical::scalar(13, 1),
+            Self::WORKGROUP_ID_Z => Physical::scalar(14, 1),
+            Self::WORKITEM_ID_X | Self::WORKITEM_ID_Y | Self::WORKITEM_ID_Z => Physical::vector(31, 1),
+            _ => return None,
+        })
+    }
+}

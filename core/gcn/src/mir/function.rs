@@ -1,0 +1,110 @@
+//! A machine function.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use wavelens_ir::{GlobalId, InstId};
+
+use super::{File, Inst, Modifiers, Operand, Reg, VReg};
+use crate::abi::Inputs;
+use crate::isa::Op;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "bb");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+entity_impl!(Symbol, "symbol");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Kernel,
+    Shader,
+    /// A function that other code calls.
+    Callable,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// The IR block's name, if it has one.
+    pub name: String,
+    pub insts: Vec<Inst>,
+    /// In the order of each phi's operands. No block appears twice.
+    pub preds: SmallVec<[Block; 2]>,
+    pub succs: SmallVec<[Block; 2]>,
+    pub loop_depth: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VRegData {
+    pub file: File,
+    pub width: u8,
+}
+
+/// A lane's stack frame. It starts at 0 in a kernel or shader; in a callable function at the frame pointer if the
+/// function makes calls, else at the stack pointer. Outgoing arguments lie from the stack pointer upward.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The bytes taken by incoming stack arguments and `alloca`s. Spill slots go above.
+    pub size: u32,
+    /// Selected code reads or writes scratch memory, or hands its address to code that may.
+    pub uses_scratch: bool,
+    /// Who is called; `None` for an indirect call.
+    pub calls: Vec<Option<GlobalId>>,
+}
+
+/// A piece of inline assembly, whose `$N` stand for the `p_inline_asm`'s results and then its operands.
+#[derive(Clone, Debug)]
+pub struct InlineAsm {
+    pub text: String,
+    /// No result may share a register with an operand.
+    pub early_clobber: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub source: GlobalId,
+    pub name: String,
+    pub kind: Kind,
+    /// In layout order. Selection makes that a reverse postorder in which each loop is contiguous.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub vregs: PrimaryMap<VReg, VRegData>,
+    pub symbols: PrimaryMap<Symbol, String>,
+    pub inline_asm: Vec<InlineAsm>,
+    pub frame: Frame,
+    /// What the function reads of the registers that hardware or its caller sets up. The entry block starts with
+    /// copies from those physical registers.
+    pub inputs: Inputs,
+    /// The LDS that a kernel and the functions it calls need, in bytes.
+    pub lds_size: u32,
+    next_id: u32,
+}
+
+impl Function {
+    pub fn new(source: GlobalId, name: String, kind: Kind) -> Self {
+        Self {
+            source,
+            name,
+            kind,
+            blocks: PrimaryMap::new(),
+            vregs: PrimaryMap::new(),
+            symbols: PrimaryMap::new(),
+            inline_asm: Vec::new(),
+            frame: Frame::default(),
+            inputs: Inputs::empty(),
+            lds_size: 0,
+            next_id: 0,
+        }
+    }
+
+    pub fn new_reg(&mut self, file: File, width: u8) -> Reg {
+        Reg::Virtual { vreg: self.vregs.push(VRegData { file, width }), file, offset: 0, width }
+    }
+
+    /// An instruction with a fresh id, for the caller to place.
+    pub fn inst(&mut self, op: Op, defs: &[Reg], uses: &[Operand], origin: Option<InstId>) -> Inst {
+        self.next_id += 1;
+        let (defs, uses) = (defs.into(), uses.into());
+        Inst { op, defs, uses, tied: None, modifiers: Modifiers::default(), memory: None, id: self.next_id, origin }
+    }
+}

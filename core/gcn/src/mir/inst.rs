@@ -1,0 +1,112 @@
+//! One machine instruction.
+
+use smallvec::SmallVec;
+use wavelens_ir::{InstId, Ordering};
+
+use super::{Operand, Reg};
+use crate::isa::Op;
+
+/// `defs` then `uses` are the operands in the order of the long encoding's assembly, so a compare's result, a carry
+/// and `v_cndmask_b32`'s mask are explicit. SCC, exec, M0 and `v_div_fmas`'s VCC are implicit: the table has them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inst {
+    pub op: Op,
+    pub defs: SmallVec<[Reg; 2]>,
+    pub uses: SmallVec<[Operand; 4]>,
+    /// What the first result's register must hold beforehand, for an instruction that also reads it, such as
+    /// `v_writelane_b32`, `v_permlane16_b32`, a DPP move, a `d16` load or a buffer atomic that returns.
+    pub tied: Option<Operand>,
+    pub modifiers: Modifiers,
+    pub memory: Option<Memory>,
+    /// Kept through every step, for diffs. [`Function::inst`](super::Function::inst) hands them out.
+    pub id: u32,
+    pub origin: Option<InstId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// The long encoding, where there is a choice.
+    #[default]
+    Long,
+    Short,
+}
+
+/// The masks have one bit for each source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Modifiers {
+    pub encoding: Encoding,
+    /// `neg_lo` of a packed instruction.
+    pub neg: u8,
+    pub neg_hi: u8,
+    pub abs: u8,
+    pub op_sel: u8,
+    /// As written in assembly: all ones is a packed instruction's plain form.
+    pub op_sel_hi: u8,
+    pub clamp: bool,
+    /// 1 doubles the result, 2 quadruples it and 3 halves it.
+    pub omod: u8,
+    /// A memory offset as written in assembly (`offset0` of a paired LDS access), or a swizzle pattern.
+    pub offset: i32,
+    pub offset1: u8,
+    /// Selection sets it on an atomic that returns; the cache bits that ordering needs are set later.
+    pub glc: bool,
+    pub slc: bool,
+    pub dlc: bool,
+    pub offen: bool,
+    pub idxen: bool,
+    /// The data format of a typed buffer access.
+    pub format: u8,
+    pub dpp: Option<Dpp>,
+    pub sdwa: Option<Sdwa>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dpp {
+    /// `control` is the hardware's `dpp_ctrl` field.
+    Row { control: u16, row_mask: u8, bank_mask: u8, bound_ctrl: bool, fetch_inactive: bool },
+    /// Three bits for each of eight lanes.
+    Eight { selectors: u32, fetch_inactive: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Select {
+    Byte(u8),
+    Word(u8),
+    #[default]
+    Dword,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sdwa {
+    pub dst: Select,
+    /// What becomes of the rest of the result's register: 0 zeroed, 1 sign-extended, 2 preserved.
+    pub dst_unused: u8,
+    pub src: [Select; 2],
+    pub sext: [bool; 2],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum MemoryScope {
+    Thread,
+    Wave,
+    Workgroup,
+    Agent,
+    #[default]
+    System,
+}
+
+/// What selection knows of a memory access or a fence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Memory {
+    pub address_space: u32,
+    /// Nothing writes this memory while the function runs.
+    pub invariant: bool,
+    pub volatile: bool,
+    pub nontemporal: bool,
+    pub ordering: Option<Ordering>,
+    pub scope: MemoryScope,
+    /// A `-one-as` scope: it orders its own address space only.
+    pub one_address_space: bool,
+    /// Accesses with different objects never overlap.
+    pub object: Option<u32>,
+}

@@ -1,0 +1,143 @@
+//! Registers and other operands.
+
+use cranelift_entity::entity_impl;
+
+use super::{Block, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum File {
+    Scalar,
+    Vector,
+}
+
+/// A virtual register of one or more dwords, defined once and whole.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VReg(u32);
+entity_impl!(VReg, "%");
+
+/// Consecutive registers. The special scalar ones go by their operand number on gfx10.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Physical {
+    pub file: File,
+    pub index: u16,
+    pub width: u8,
+}
+
+impl Physical {
+    pub const FLAT_SCRATCH: u16 = 108;
+    pub const VCC: u16 = 106;
+    pub const M0: u16 = 124;
+    pub const NULL: u16 = 125;
+    pub const EXEC: u16 = 126;
+    pub const SHARED_BASE: u16 = 235;
+    pub const PRIVATE_BASE: u16 = 237;
+    pub const SCC: u16 = 253;
+
+    pub const fn scalar(index: u16, width: u8) -> Self {
+        Self { file: File::Scalar, index, width }
+    }
+
+    pub const fn vector(index: u16, width: u8) -> Self {
+        Self { file: File::Vector, index, width }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Reg {
+    /// `width` dwords of a virtual register, from `offset`. A scalar part is aligned as the hardware needs.
+    Virtual {
+        vreg: VReg,
+        file: File,
+        offset: u8,
+        width: u8,
+    },
+    Physical(Physical),
+}
+
+impl Reg {
+    pub fn file(self) -> File {
+        match self {
+            Self::Virtual { file, .. } | Self::Physical(Physical { file, .. }) => file,
+        }
+    }
+
+    pub fn width(self) -> u8 {
+        match self {
+            Self::Virtual { width, .. } | Self::Physical(Physical { width, .. }) => width,
+        }
+    }
+
+    pub fn vreg(self) -> Option<VReg> {
+        match self {
+            Self::Virtual { vreg, .. } => Some(vreg),
+            Self::Physical(_) => None,
+        }
+    }
+
+    /// `width` dwords from the `start`th.
+    pub fn part(self, start: u8, width: u8) -> Self {
+        match self {
+            Self::Virtual { vreg, file, offset, .. } => Self::Virtual { vreg, file, offset: offset + start, width },
+            Self::Physical(whole) => Physical { index: whole.index + u16::from(start), width, ..whole }.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relocation {
+    Rel32Lo,
+    Rel32Hi,
+    GotPcRel32Lo,
+    GotPcRel32Hi,
+    Abs32Lo,
+    Abs32Hi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Reg(Reg),
+    /// The bits that the instruction sees, zero-extended from the operand's width of 16, 32 or 64 bits.
+    Const(u64),
+    /// `p_address` takes the `Lo` relocation of the pair that it is to use.
+    Symbol {
+        symbol: Symbol,
+        relocation: Relocation,
+        addend: i32,
+    },
+    Label(Block),
+    /// An optional address register that is left out.
+    Off,
+    /// Any bits will do. Only in `p_phi`, `p_copy`, `p_tuple` and as a tied operand.
+    Undef,
+}
+
+impl Operand {
+    pub fn reg(self) -> Option<Reg> {
+        match self {
+            Self::Reg(reg) => Some(reg),
+            _ => None,
+        }
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.reg().is_some_and(|reg| reg.file() == File::Vector)
+    }
+}
+
+impl From<Physical> for Reg {
+    fn from(physical: Physical) -> Self {
+        Self::Physical(physical)
+    }
+}
+
+impl From<Physical> for Operand {
+    fn from(physical: Physical) -> Self {
+        Self::Reg(physical.into())
+    }
+}
+
+impl From<Reg> for Operand {
+    fn from(reg: Reg) -> Self {
+        Self::Reg(reg)
+    }
+}
