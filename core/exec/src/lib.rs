@@ -1,1 +1,11 @@
-//! The IR interpreter and GCN simulator of wavelens.
+//! The IR interpreter and GCN simulator of wavelens, and the memory, launches, faults and traces that they share.
+
+mod fault;
+mod launch;
+mod memory;
+mod trace;
+
+pub use fault::{Budget, Fault, FaultKind, Place, Site, WorkItem};
+pub use launch::{Dispatch, Grid, LEGACY_HEADER_BYTES, Outcome, Parameter, ParameterKind, Signature, Wave, lanes_of};
+pub use memory::{Allocation, Flat, Memory, PRIVATE_APERTURE, SHARED_APERTURE, Segment, Word};
+pub use trace::{Event, Trace};
