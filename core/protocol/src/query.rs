@@ -104,6 +104,9 @@ pub enum ExportKind {
 pub enum Query {
     /// Replaces an input. Answered by `Done`.
     SetInput { slot: u8, text: String },
+    /// Reports a panic that killed the previous session, so that this one stops short of it. `function` and `pass` are
+    /// what the driver's `running_pass` gave. It holds until the input changes. Answered by `Done`.
+    Quarantine { function: String, pass: String, reason: String },
     /// Reads the input and compiles nothing. Answered by `Overview`.
     Open { slot: u8, config: Config },
     /// Compiles one function. Answered by `Pipeline`.

@@ -49,12 +49,15 @@ pub struct State {
     pub wave: u32,
     pub time: Option<u32>,
     pub notes: Vec<Note>,
+    /// The lesson that is open beside the compiler.
+    pub lesson: Option<String>,
     /// The author's [`Pipeline::result_hash`](crate::Pipeline::result_hash), to tell whether the result has changed.
     pub result_hash: Option<u32>,
 }
 
 /// The views that a link can name. The first is the default.
-pub const VIEWS: &[&str] = &["diff", "assembly", "graph", "lanes", "pressure", "compare", "matrix", "trace", "costs"];
+pub const VIEWS: &[&str] =
+    &["diff", "assembly", "graph", "lanes", "pressure", "compare", "matrix", "combiner", "costs"];
 
 /// What a link held.
 #[derive(Clone, Debug, PartialEq, Eq)]
