@@ -1,6 +1,8 @@
 //! Attributes of functions, results and parameters. Those that nothing reads are kept as text and printed again.
 
 use cranelift_entity::entity_impl;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::module::Module;
 use crate::types::Type;
@@ -54,6 +56,14 @@ impl AttributeList {
 impl Module {
     pub fn attribute_set(&mut self, attributes: Vec<Attribute>) -> AttributeSet {
         self.attribute_sets.intern(attributes.into())
+    }
+
+    /// The attributes of all the sets. Of two with the same key, the later wins.
+    pub fn merged_attributes(&mut self, sets: &[AttributeSet]) -> AttributeSet {
+        let all = sets.iter().flat_map(|&set| self.attributes(set));
+        let by_key: IndexMap<_, _, FxBuildHasher> =
+            all.map(|attribute| ((matches!(attribute, Attribute::String(..)), attribute.key()), attribute)).collect();
+        self.attribute_set(by_key.into_values().cloned().collect())
     }
 
     pub fn attributes(&self, set: AttributeSet) -> &[Attribute] {

@@ -5,9 +5,10 @@
 use std::collections::BTreeMap;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelens_protocol::Span;
 
@@ -81,6 +82,18 @@ struct InstNode {
     previous: PackedOption<InstId>,
     next: PackedOption<InstId>,
     users: SmallVec<[InstId; 4]>,
+    /// The id limit when it was removed, which tells whether a later namesake replaced it or lived beside it.
+    removed_at: u32,
+}
+
+/// The numbers that the source gave to unnamed values and blocks, which listings keep.
+#[derive(Debug, Default)]
+pub(crate) struct SourceNumbers {
+    pub(crate) params: Vec<Option<u32>>,
+    pub(crate) insts: Vec<Option<u32>>,
+    pub(crate) blocks: SecondaryMap<Block, Option<u32>>,
+    /// The lowest number that the source left free.
+    pub(crate) free: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -99,6 +112,7 @@ pub struct Function {
     pub id: GlobalId,
     /// The records that stand before each instruction.
     pub debug_records: BTreeMap<InstId, Vec<DebugRecord>>,
+    pub(crate) source_numbers: Arc<SourceNumbers>,
     params: Vec<Param>,
     param_users: Vec<SmallVec<[InstId; 4]>>,
     insts: PrimaryMap<InstId, InstNode>,
@@ -127,6 +141,7 @@ impl Function {
         Self {
             id,
             debug_records: BTreeMap::new(),
+            source_numbers: Arc::default(),
             param_users: vec![SmallVec::new(); params.len()],
             params,
             insts: PrimaryMap::new(),
@@ -230,6 +245,11 @@ impl Function {
         self.insts.get(inst).is_some_and(|node| node.block.is_some())
     }
 
+    /// For a removed instruction, how many ids had been given out when it went.
+    pub(crate) fn removed_at(&self, inst: InstId) -> Option<u32> {
+        (!self.has_inst(inst)).then(|| self.insts[inst].removed_at)
+    }
+
     pub fn block_of(&self, inst: InstId) -> Block {
         self.insts[inst].block.expect("the instruction is in a block")
     }
@@ -299,8 +319,14 @@ impl Function {
     /// Adds an instruction. Its operands must exist already: make a forward reference with [`Self::set_operand`].
     pub fn insert(&mut self, inst: Inst, position: Position) -> InstId {
         let none = PackedOption::default();
-        let id =
-            self.insts.push(InstNode { inst, block: None.into(), previous: none, next: none, users: SmallVec::new() });
+        let id = self.insts.push(InstNode {
+            inst,
+            block: None.into(),
+            previous: none,
+            next: none,
+            users: SmallVec::new(),
+            removed_at: 0,
+        });
         self.link(id, position);
         self.for_each_operand(id, Self::add_use);
         id
@@ -310,6 +336,7 @@ impl Function {
     pub fn remove(&mut self, inst: InstId) {
         self.for_each_operand(inst, Self::drop_use);
         self.unlink(inst);
+        self.insts[inst].removed_at = self.insts.len() as u32;
     }
 
     pub fn move_to(&mut self, inst: InstId, position: Position) {
@@ -317,6 +344,12 @@ impl Function {
             self.unlink(inst);
             self.link(inst, position);
         }
+    }
+
+    pub(crate) fn add_param(&mut self, param: Param) -> Value {
+        self.params.push(param);
+        self.param_users.push(SmallVec::new());
+        Value::Param(self.params.len() as u32 - 1)
     }
 
     pub fn set_operand(&mut self, inst: InstId, index: usize, value: Value) {

@@ -148,6 +148,28 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// In the order in which LLVM prints them.
+    pub(crate) const KEYWORDS: [(&'static str, Flags); 16] = [
+        ("inbounds", Self::INBOUNDS),
+        ("nusw", Self::NUSW),
+        ("nuw", Self::NUW),
+        ("nsw", Self::NSW),
+        ("exact", Self::EXACT),
+        ("disjoint", Self::DISJOINT),
+        ("nneg", Self::NNEG),
+        ("samesign", Self::SAMESIGN),
+        ("fast", Self::FAST),
+        ("reassoc", Self::REASSOC),
+        ("nnan", Self::NNAN),
+        ("ninf", Self::NINF),
+        ("nsz", Self::NSZ),
+        ("arcp", Self::ARCP),
+        ("contract", Self::CONTRACT),
+        ("afn", Self::AFN),
+    ];
+}
+
 /// How an instruction touches memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -255,13 +277,77 @@ pub enum Op {
     },
     /// exception
     Resume,
+    /// the parent or own pad, then a pad's arguments; the handlers, then the unwind target if there is one
+    Funclet(Funclet),
     Unreachable,
+}
+
+/// The instructions of Windows exception handling, which are read and printed but never compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Funclet {
+    CatchSwitch { unwinds_to_caller: bool },
+    CatchPad,
+    CleanupPad,
+    CatchRet,
+    CleanupRet,
 }
 
 impl Op {
     pub fn is_terminator(&self) -> bool {
         use Op::*;
-        matches!(self, Ret | Br | Switch | IndirectBr | Invoke(_) | CallBr(_) | Resume | Unreachable)
+        match self {
+            Funclet(kind) => !matches!(kind, self::Funclet::CatchPad | self::Funclet::CleanupPad),
+            _ => matches!(self, Ret | Br | Switch | IndirectBr | Invoke(_) | CallBr(_) | Resume | Unreachable),
+        }
+    }
+
+    /// The opcode as the IR spells it.
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Self::Binary(op) => op.keyword(),
+            Self::Cast(op) => op.keyword(),
+            Self::FNeg => "fneg",
+            Self::ICmp(_) => "icmp",
+            Self::FCmp(_) => "fcmp",
+            Self::Select => "select",
+            Self::Freeze => "freeze",
+            Self::Phi => "phi",
+            Self::GetElementPtr { .. } => "getelementptr",
+            Self::Alloca { .. } => "alloca",
+            Self::Load(_) => "load",
+            Self::Store(_) => "store",
+            Self::AtomicRmw(..) => "atomicrmw",
+            Self::CmpXchg { .. } => "cmpxchg",
+            Self::Fence(_) => "fence",
+            Self::ExtractElement => "extractelement",
+            Self::InsertElement => "insertelement",
+            Self::ShuffleVector(_) => "shufflevector",
+            Self::ExtractValue(_) => "extractvalue",
+            Self::InsertValue(_) => "insertvalue",
+            Self::Call(_) => "call",
+            Self::VaArg => "va_arg",
+            Self::Ret => "ret",
+            Self::Br => "br",
+            Self::Switch => "switch",
+            Self::IndirectBr => "indirectbr",
+            Self::Invoke(_) => "invoke",
+            Self::CallBr(_) => "callbr",
+            Self::LandingPad { .. } => "landingpad",
+            Self::Resume => "resume",
+            Self::Unreachable => "unreachable",
+            Self::Funclet(Funclet::CatchSwitch { .. }) => "catchswitch",
+            Self::Funclet(Funclet::CatchPad) => "catchpad",
+            Self::Funclet(Funclet::CleanupPad) => "cleanuppad",
+            Self::Funclet(Funclet::CatchRet) => "catchret",
+            Self::Funclet(Funclet::CleanupRet) => "cleanupret",
+        }
+    }
+
+    pub fn call_site_mut(&mut self) -> Option<&mut CallSite> {
+        match self {
+            Self::Call(site) | Self::Invoke(site) | Self::CallBr(site) => Some(site),
+            _ => None,
+        }
     }
 
     pub fn call_site(&self) -> Option<&CallSite> {

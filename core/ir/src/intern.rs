@@ -33,6 +33,15 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
         self.values.get_index_of(value).map(K::new)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (K, &V)> {
+        self.values.iter().enumerate().map(|(index, value)| (K::new(index), value))
+    }
+
+    /// Changes every value in place. Values that differed must still differ.
+    pub(crate) fn rewrite(&mut self, change: impl FnMut(V) -> V) {
+        self.values = std::mem::take(&mut self.values).into_iter().map(change).collect();
+    }
+
     pub(crate) fn get(&self, key: K) -> &V {
         &self.values[key.index()]
     }

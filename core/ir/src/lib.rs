@@ -13,8 +13,12 @@ mod instruction;
 mod intern;
 mod intrinsic;
 mod layout;
+pub mod limits;
+mod literal;
 mod metadata;
 mod module;
+mod parse;
+mod print;
 mod remark;
 mod types;
 
@@ -25,13 +29,15 @@ pub use dominators::DomTree;
 pub use function::{Block, DebugRecord, Function, InstId, Param, Value};
 pub use graph::{DepthFirst, Descend, Graph, reverse_postorder};
 pub use instruction::{
-    Access, AtomicOp, BinaryOp, Bundle, CallSite, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,
-    TailCall,
+    Access, AtomicOp, BinaryOp, Bundle, CallSite, CastOp, Flags, FloatPredicate, Funclet, Inst, IntPredicate, Op,
+    Ordering, TailCall,
 };
 pub use intern::Name;
 pub use intrinsic::Intrinsic;
 pub use layout::address_space;
 pub use metadata::{Metadata, MetadataId, MetadataNode};
 pub use module::{CallingConvention, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module, Variable};
+pub use parse::{Parsed, parse};
+pub use print::Printer;
 pub use remark::{Remark, RemarkKind};
 pub use types::{FloatKind, Type, TypeKind, Types};

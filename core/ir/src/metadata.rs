@@ -18,6 +18,10 @@ pub enum Metadata {
     Const(Const),
     /// A field of a specialised node that is kept as written, such as `12` or `DW_TAG_member`.
     Verbatim(Name),
+    /// In a debug record, one of its values.
+    Value(u32),
+    /// In a debug record, a `!DIArgList` of this many of its first values.
+    ArgList(u32),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelens_protocol::Span;
 
@@ -33,8 +33,14 @@ pub struct Module {
     pub(crate) constants: Interner<Const, (Type, ConstKind)>,
     pub(crate) attribute_sets: Interner<AttributeSet, Box<[Attribute]>>,
     pub(crate) empty_node: Option<MetadataId>,
-    names: Interner<Name, Box<str>>,
-    by_name: FxHashMap<Name, GlobalId>,
+    /// The number that the source gave each metadata node, if any.
+    pub(crate) metadata_numbers: SecondaryMap<MetadataId, Option<u32>>,
+    /// The lowest number that the source left free.
+    pub(crate) free_metadata_number: u32,
+    /// The `inrange` bounds of constant address expressions, as written.
+    pub(crate) inranges: FxHashMap<Const, Name>,
+    pub(crate) names: Interner<Name, Box<str>>,
+    pub(crate) by_name: FxHashMap<Name, GlobalId>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,11 +52,23 @@ pub struct Global {
     pub align: Option<u64>,
     /// Keywords that are only printed again, such as `protected` and `unnamed_addr`.
     pub qualifiers: Vec<Name>,
+    pub(crate) trailer: Trailer,
     pub metadata: Vec<(Name, MetadataId)>,
     pub kind: GlobalKind,
     pub span: Span,
     /// Deleted by a pass. It keeps its id, so that earlier snapshots still print.
     pub removed: bool,
+}
+
+/// What may follow a global's type or parameters, and is only printed again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trailer {
+    /// `section "x"`, `comdat` and the like, as written.
+    pub(crate) clauses: Vec<Name>,
+    /// `prefix`, `prologue` and `personality`.
+    pub(crate) constants: Vec<(&'static str, Const)>,
+    /// A variable's attributes.
+    pub(crate) attributes: AttributeSet,
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +130,33 @@ pub enum CallingConvention {
 }
 
 impl CallingConvention {
+    /// Each convention that has a variant, with its keyword and its number in `cc N`.
+    pub(crate) const SPELLINGS: [(Self, &'static str, u32); 16] = [
+        (Self::C, "ccc", 0),
+        (Self::Fast, "fastcc", 8),
+        (Self::Cold, "coldcc", 9),
+        (Self::Kernel, "amdgpu_kernel", 91),
+        (Self::SpirKernel, "spir_kernel", 76),
+        (Self::Vertex, "amdgpu_vs", 87),
+        (Self::Geometry, "amdgpu_gs", 88),
+        (Self::Pixel, "amdgpu_ps", 89),
+        (Self::Compute, "amdgpu_cs", 90),
+        (Self::Hull, "amdgpu_hs", 93),
+        (Self::Export, "amdgpu_es", 96),
+        (Self::Local, "amdgpu_ls", 95),
+        (Self::Gfx, "amdgpu_gfx", 100),
+        (Self::GfxWholeWave, "amdgpu_gfx_whole_wave", 124),
+        (Self::ComputeChain, "amdgpu_cs_chain", 104),
+        (Self::ComputeChainPreserve, "amdgpu_cs_chain_preserve", 105),
+    ];
+
+    pub fn keyword(self, module: &Module) -> &str {
+        match self {
+            Self::Other(name) => module.text(name),
+            _ => Self::SPELLINGS.iter().find(|spelling| spelling.0 == self).map_or("", |spelling| spelling.1),
+        }
+    }
+
     pub fn is_kernel(self) -> bool {
         matches!(self, Self::Kernel | Self::SpirKernel)
     }
@@ -133,6 +178,7 @@ impl Global {
             address_space: 0,
             align: None,
             qualifiers: Vec::new(),
+            trailer: Trailer::default(),
             metadata: Vec::new(),
             kind,
             span: Span::default(),
@@ -171,6 +217,9 @@ impl Default for Module {
             constants: Interner::default(),
             attribute_sets,
             empty_node: None,
+            metadata_numbers: SecondaryMap::new(),
+            free_metadata_number: 0,
+            inranges: FxHashMap::default(),
             names: Interner::default(),
             by_name: FxHashMap::default(),
         }

@@ -41,6 +41,10 @@ pub enum FloatKind {
 }
 
 impl FloatKind {
+    pub fn keyword(self) -> &'static str {
+        ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"][self as usize]
+    }
+
     pub fn bits(self) -> u32 {
         match self {
             Self::Half | Self::BFloat => 16,
