@@ -154,7 +154,29 @@ super::plain_data! {
     }
 }
 
+impl Decision {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Applied => "applied",
+            Self::Refused => "refused",
+            Self::Note => "note",
+            Self::Warning => "warning",
+        }
+    }
+}
+
 impl Outcome {
+    /// One word for it, as JSON and tables show it.
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Compiled(_) => "compiled",
+            Self::Finished => "finished",
+            Self::Removed { .. } => "removed",
+            Self::Refused { .. } => "refused",
+            Self::InternalError { .. } => "internal-error",
+        }
+    }
+
     pub fn figures(&self) -> Option<&Figures> {
         match self {
             Self::Compiled(figures) => Some(figures),

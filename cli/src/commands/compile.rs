@@ -1,0 +1,69 @@
+//! `opt` and `llc`.
+
+use serde_json::{Value, json};
+use wavelens_driver::protocol::{Config, Decision, Diagnostic, Outcome};
+use wavelens_driver::{FunctionReport, Request};
+
+use crate::arguments::Compile;
+use crate::console::Console;
+
+pub fn run(arguments: &Compile, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
+    console.configure(&arguments.common);
+    let input = console.open(&arguments.input)?;
+    let mut request = Request::default();
+    request.function.clone_from(&arguments.common.function);
+    request.remarks = arguments.remarks;
+    request.print_after_all = arguments.print_after_all;
+    request.stop_after.clone_from(&arguments.stop_after);
+    request.verify_each = arguments.verify_each;
+    let report = input.compile(config, &request)?;
+
+    report.diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
+    console.log(&report.dumps);
+    console.log(&report.printed);
+    for function in &report.functions {
+        if request.remarks {
+            log_remarks(function, console);
+        }
+        function.error.iter().for_each(|error| console.report_briefly(error));
+        if matches!(function.outcome, Outcome::InternalError { .. }) {
+            console.fail_internally();
+        }
+    }
+
+    let output = Some(&report.output).filter(|_| !arguments.disable_output);
+    if console.wants_json() {
+        let functions: Value = report.functions.iter().map(|function| function_json(function, console)).collect();
+        return console.print_json(json!({"output": output, "printed": report.printed, "functions": functions}));
+    }
+    output.map_or(Ok(()), |output| console.print(output))
+}
+
+fn log_remarks(function: &FunctionReport, console: &mut Console) {
+    // A warning has been reported already.
+    for (remark, span) in function.remarks.iter().filter(|(remark, _)| remark.decision != Decision::Warning) {
+        let (place, decision) = (console.place(*span), remark.decision.name());
+        let (name, step, rule, message) = (&function.name, &remark.step, &remark.rule, &remark.message);
+        console.log(&format!("{place}: remark: @{name}: {step} {decision} [{rule}]: {message}\n"));
+    }
+}
+
+pub fn outcome_json(outcome: &Outcome) -> Value {
+    json!({"status": outcome.status(), "reason": outcome.reason(), "figures": outcome.figures()})
+}
+
+fn function_json(function: &FunctionReport, console: &Console) -> Value {
+    let remarks = function.remarks.iter().map(|(remark, span)| {
+        json!({
+            "step": remark.step,
+            "decision": remark.decision,
+            "rule": remark.rule,
+            "message": remark.message,
+            "line": console.line_of(*span),
+        })
+    });
+    let mut object = outcome_json(&function.outcome);
+    object["name"] = json!(function.name);
+    object["remarks"] = remarks.collect();
+    object
+}

@@ -1,0 +1,31 @@
+//! One module for each command.
+
+mod compile;
+mod list;
+mod sweep;
+
+use wavelens_driver::protocol::{Config, Diagnostic};
+
+use crate::arguments::{Command, grammar};
+use crate::console::Console;
+
+pub fn run(command: Command, mut config: Config, console: &mut Console) -> Result<(), Diagnostic> {
+    match command {
+        Command::Opt(arguments) => {
+            config.passes.get_or_insert_default();
+            compile::run(&arguments, &config, console)
+        }
+        Command::Llc(_) if config.passes.is_some() => Err(Diagnostic::error(
+            "llc has a pipeline of its own: give -passes to opt, or use --disable or -stop-after",
+        )),
+        Command::Llc(arguments) => compile::run(&arguments, &config, console),
+        Command::Sweep(arguments) => sweep::run(&arguments, &config, console),
+        Command::List { what } => console.print(&list::table(what)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "wavelens", &mut script);
+            console.print(&String::from_utf8_lossy(&script))
+        }
+        _ => Err(Diagnostic::error("this command is not available yet")),
+    }
+}

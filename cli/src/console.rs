@@ -1,0 +1,187 @@
+//! Where results and messages go, and the exit status that follows from them.
+
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use wavelens_driver::Input;
+use wavelens_driver::protocol::{Diagnostic, Span};
+
+use crate::arguments::Common;
+use crate::files;
+
+const DIAGNOSED: u8 = 1;
+
+/// `EX_SOFTWARE`. An internal error is a bug even when the other functions were compiled.
+const INTERNAL_ERROR: u8 = 70;
+
+/// Fields may be added to the JSON within a version, but none is removed or changed.
+const JSON_VERSION: u32 = 1;
+
+/// How much of a long source line is shown on each side of the place, in characters.
+const EXCERPT_REACH: usize = 100;
+
+pub struct Streams<'a> {
+    pub stdin: &'a mut dyn Read,
+    pub stdout: &'a mut dyn Write,
+    pub stderr: &'a mut dyn Write,
+}
+
+/// The text that spans point into.
+#[derive(Default)]
+struct Source {
+    name: String,
+    text: String,
+    line_starts: std::cell::OnceCell<Vec<usize>>,
+}
+
+impl Source {
+    /// The line and column, and the text of the line before and from the place.
+    fn locate(&self, span: Span) -> (usize, usize, &str, &str) {
+        let after_breaks = || self.text.match_indices('\n').map(|(index, _)| index + 1);
+        let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(after_breaks()).collect());
+        let offset = self.text.floor_char_boundary(span.start as usize);
+        let line = starts.partition_point(|&start| start <= offset);
+        let before = &self.text[starts[line - 1]..offset];
+        (line, before.chars().count() + 1, before, self.text[offset..].lines().next().unwrap_or_default())
+    }
+}
+
+pub struct Console<'a> {
+    streams: Streams<'a>,
+    source: Source,
+    output: Option<PathBuf>,
+    /// Under `--json`, the messages so far. `None` again once the JSON is printed.
+    collected: Option<Vec<Value>>,
+    status: u8,
+}
+
+/// The input's text must not be able to drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
+}
+
+impl<'a> Console<'a> {
+    pub fn new(streams: Streams<'a>) -> Self {
+        Console { streams, source: Source::default(), output: None, collected: None, status: 0 }
+    }
+
+    /// Takes on `-o` and `--json`.
+    pub fn configure(&mut self, common: &Common) {
+        self.output = common.output.clone().filter(|path| !files::is_standard_stream(path));
+        self.collected = common.json.then(Vec::new);
+    }
+
+    pub fn check_distinct(&self, input: &Path) -> Result<(), Diagnostic> {
+        files::check_distinct(self.output.as_deref(), input).map_err(Diagnostic::error)
+    }
+
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        self.check_distinct(path)?;
+        files::read(path, self.streams.stdin).map_err(Diagnostic::error)
+    }
+
+    /// Makes later messages point into `text`.
+    pub fn set_source(&mut self, path: &Path, text: &str) {
+        self.source = Source { name: files::display_name(path), text: text.to_owned(), ..Source::default() };
+    }
+
+    /// Reads the input and reports what was assumed about it. Of several errors, the last is returned.
+    pub fn open(&mut self, path: &Path) -> Result<Input, Diagnostic> {
+        let input = Input::read(&self.read(path)?);
+        self.set_source(path, input.text());
+        let last_error = input.diagnostics().iter().rposition(Diagnostic::is_error);
+        for (_, diagnostic) in input.diagnostics().iter().enumerate().filter(|(index, _)| Some(*index) != last_error) {
+            self.report(diagnostic);
+        }
+        match last_error {
+            Some(index) => Err(input.diagnostics()[index].clone()),
+            None => Ok(input),
+        }
+    }
+
+    /// `FILE:LINE:COLUMN`, or as much of it as is known.
+    pub fn place(&self, span: Option<Span>) -> String {
+        match span.map(|span| self.source.locate(span)) {
+            Some((line, column, ..)) => format!("{}:{line}:{column}", self.source.name),
+            None if self.source.name.is_empty() => "wavelens".to_owned(),
+            None => self.source.name.clone(),
+        }
+    }
+
+    pub fn line_of(&self, span: Option<Span>) -> Option<usize> {
+        span.map(|span| self.source.locate(span).0)
+    }
+
+    /// Reports on one line.
+    pub fn report_briefly(&mut self, diagnostic: &Diagnostic) {
+        if diagnostic.is_error() {
+            self.fail();
+        }
+        let place = diagnostic.span.map(|span| self.source.locate(span)).map(|(line, column, ..)| (line, column));
+        if let Some(collected) = &mut self.collected {
+            let (line, column) = place.unzip();
+            let Diagnostic { severity, message, .. } = diagnostic;
+            collected.push(json!({"severity": severity, "message": message, "line": line, "column": column}));
+        }
+        self.log(&format!("{}: {diagnostic}\n", self.place(diagnostic.span)));
+    }
+
+    /// Reports with the source line, and a caret under the place.
+    pub fn report(&mut self, diagnostic: &Diagnostic) {
+        self.report_briefly(diagnostic);
+        if let Some((_, column, before, rest)) = diagnostic.span.map(|span| self.source.locate(span)) {
+            let before: String = before.chars().skip(column.saturating_sub(EXCERPT_REACH)).collect();
+            let rest: String = rest.chars().take(EXCERPT_REACH).collect();
+            let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
+            self.log(&format!("{before}{rest}\n{indent}^\n"));
+        }
+    }
+
+    /// Writes to standard error. If that fails, there is nowhere left to say so.
+    pub fn log(&mut self, text: &str) {
+        let _ = self.streams.stderr.write_all(printable(text).as_bytes());
+    }
+
+    /// Writes the result. A reader that has gone, such as `head`, is no error.
+    pub fn print(&mut self, text: &str) -> Result<(), Diagnostic> {
+        let written = match &self.output {
+            Some(path) => files::replace(path, text),
+            None => self.streams.stdout.write_all(text.as_bytes()).and_then(|()| self.streams.stdout.flush()),
+        };
+        written.or_else(|error| {
+            let name = self.output.as_ref().map_or("the output".to_owned(), |path| path.display().to_string());
+            self.source = Source::default();
+            let is_closed = error.kind() == ErrorKind::BrokenPipe;
+            if is_closed { Ok(()) } else { Err(Diagnostic::error(format!("cannot write {name}: {error}"))) }
+        })
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.collected.is_some()
+    }
+
+    /// Writes an object as the result, with the format's version and every message so far.
+    pub fn print_json(&mut self, mut object: Value) -> Result<(), Diagnostic> {
+        object["version"] = json!(JSON_VERSION);
+        object["diagnostics"] = json!(self.collected.take().unwrap_or_default());
+        self.print(&format!("{object:#}\n"))
+    }
+
+    pub fn fail(&mut self) {
+        self.status = self.status.max(DIAGNOSED);
+    }
+
+    pub fn fail_internally(&mut self) {
+        self.status = INTERNAL_ERROR;
+    }
+
+    /// The exit status. A script that asked for JSON gets some even if the command stopped early.
+    pub fn finish(mut self) -> u8 {
+        if self.wants_json() {
+            self.output = None;
+            let _ = self.print_json(json!({}));
+        }
+        self.status
+    }
+}

@@ -1,0 +1,287 @@
+//! Takes the functions of a module through a plan, each on its own, so that one's failure leaves the others.
+
+mod backend;
+mod history;
+mod plan;
+
+use std::sync::Arc;
+
+pub(crate) use history::{History, INPUT_STEP, Record, Snapshot};
+use plan::{Action, Plan, Planned};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, RemarkKind};
+use wavelens_passes::{PassContext, Remarks};
+use wavelens_protocol::{Config, Diagnostic, OptLevel, Outcome, PipelineOptimise, Span, UnknownName};
+use wavelens_target::Subtarget;
+
+use crate::isolation::{announce, isolate};
+use crate::references::{mentioned_by, mentioned_in, reachable};
+
+/// A step that is known to panic, and is not to be run.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Quarantined {
+    pub function: String,
+    pub pass: String,
+    pub reason: String,
+}
+
+/// What to compile, and what to keep of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Job<'a> {
+    /// This function and what it calls; `None` is the whole module.
+    pub function: Option<&'a str>,
+    pub snapshots: bool,
+    pub remarks: bool,
+    pub verify_each: bool,
+    /// An IR pass after which nothing more is done.
+    pub stop_after: Option<&'a str>,
+    pub quarantine: &'a [Quarantined],
+}
+
+pub(crate) struct Compilation {
+    /// Its tables serve every snapshot. Its bodies are the results of `opt`'s passes, or of the Optimise stage.
+    pub module: Module,
+    /// In source order.
+    pub functions: Vec<History>,
+    /// What was assumed about the module as a whole.
+    pub notes: Vec<Diagnostic>,
+    /// The job's `stop_after` named an IR pass, and nothing ran after it.
+    pub stopped: bool,
+    /// The whole file, if code was generated.
+    pub assembly: Option<String>,
+}
+
+/// Finds a function that has a body.
+pub(crate) fn find_definition(module: &Module, name: &str) -> Result<GlobalId, UnknownName> {
+    module
+        .find_global(name)
+        .filter(|&id| module.body(id).is_some())
+        .ok_or_else(|| UnknownName::new("function", name, module.definitions().map(|body| module.global_name(body.id))))
+}
+
+/// Whether the Optimise stage runs.
+pub(crate) fn optimises(module: &Module, config: &Config) -> bool {
+    let wanted = || match config.options.pipeline_optimise {
+        PipelineOptimise::On => true,
+        PipelineOptimise::Off => false,
+        PipelineOptimise::Auto => false, /*PROMOTABLE*/,
+    };
+    config.passes.is_none() && config.level != OptLevel::O0 && wanted()
+}
+
+/// Checks the names of the target, which depend on the triple.
+pub(crate) fn check_target(module: &Module, config: &Config) -> Result<(), UnknownName> {
+    if Subtarget::for_module(module, &config.target).is_amdgcn() { config.check_amdgcn_names() } else { Ok(()) }
+}
+
+/// Where an instruction, or the one that it was made from, stands in the input.
+pub(crate) fn span_of(function: &Function, inst: Option<InstId>) -> Option<Span> {
+    let inst = inst.filter(|inst| (inst.as_u32() as usize) < function.inst_id_limit());
+    let mut ancestry = std::iter::successors(inst, |&inst| function[inst].origin.filter(|&origin| origin < inst));
+    ancestry.find_map(|inst| Some(function[inst].span).filter(|span| *span != Span::default()))
+}
+
+impl Compilation {
+    pub fn new(mut module: Module, config: &Config, job: Job) -> Result<Compilation, Diagnostic> {
+        check_target(&module, config)?;
+        module.triple = config.target.triple.clone().or(module.triple);
+        let optimise = optimises(&module, config);
+        let mut plan = Plan::new(config, optimise)?;
+        let stopped = job.stop_after.is_some_and(|pass| plan.stop_after(pass));
+        let selected = job.function.map(|name| find_definition(&module, name)).transpose()?;
+
+        // The order is the whole module's whatever is selected, because inside a cycle of calls it decides the result.
+        let everything = || module.definitions().map(|body| body.id);
+        let mut order = reachable(&module, everything());
+        if let Some(selected) = selected {
+            let needed: FxHashSet<_> = reachable(&module, [selected]).into_iter().collect();
+            order.retain(|id| needed.contains(id));
+        }
+        let history = |&id| {
+            let body = module.body(id)?;
+            Some(History::new(module.global_name(id), body.clone(), Subtarget::new(&module, body, &config.target)))
+        };
+        let mut functions: Vec<History> = order.iter().filter_map(history).collect();
+        let roots = selected.map_or_else(|| roots(&module, config), |selected| vec![selected]);
+
+        let mut runner = Runner { module, config, job, for_codegen: config.passes.is_none() };
+        for phase in [&plan.shared, &plan.removal].into_iter().filter(|phase| !phase.is_empty()) {
+            for history in &mut functions {
+                if let Some(function) = runner.run(phase, history) {
+                    runner.module.set_body(function);
+                }
+            }
+        }
+        let mut assembly = None;
+        if config.passes.is_none() {
+            assembly = runner.prepare_and_generate(&plan, &mut functions, roots);
+        }
+        functions.sort_by_key(|history| (runner.module.globals[history.id].span.start, history.id));
+
+        let notes = notes(&runner.module, config, &plan, &functions, optimise);
+        Ok(Compilation { module: runner.module, functions, notes, stopped, assembly })
+    }
+
+    pub fn function(&self, name: &str) -> Option<&History> {
+        self.functions.iter().find(|history| history.name == name)
+    }
+
+    /// The module with every function as it stood after the IR step of this name, or as it ended if it never got there.
+    pub fn module_after(&self, step: &str) -> Module {
+        let mut module = self.module.clone();
+        for history in &self.functions {
+            let index = history.find(step).unwrap_or(history.steps.len() - 1);
+            module.globals[history.id].removed = matches!(history.snapshot_at(index).1, Snapshot::Removed);
+            module.set_body(Function::clone(history.ir_at(index)));
+        }
+        module
+    }
+}
+
+/// What is compiled whether or not anything refers to it. A local function that the input uses is compiled only if a
+/// use of it is still there after the passes, so a helper behind a constant guard can vanish, as it does in llc.
+fn roots(module: &Module, config: &Config) -> Vec<GlobalId> {
+    let is_local = |id: GlobalId| matches!(module.globals[id].linkage, Linkage::Internal | Linkage::Private);
+    let is_helper = |id| is_local(id) && module.globals[id].as_function().is_some_and(|f| !f.convention.is_kernel());
+    if config.level == OptLevel::O0 || !module.globals.keys().any(is_helper) {
+        return module.globals.keys().collect();
+    }
+    let used: FxHashSet<_> =
+        reachable(module, module.globals.keys().filter(|&id| !is_helper(id))).into_iter().collect();
+    module.globals.keys().filter(|&id| !is_helper(id) || !used.contains(&id)).collect()
+}
+
+fn notes(module: &Module, config: &Config, plan: &Plan, functions: &[History], optimised: bool) -> Vec<Diagnostic> {
+    let is_generic = |history: &History| history.subtarget.is_amdgcn() && history.subtarget.written_cpu() == "generic";
+    let overrides =
+        |history: &History| config.target.cpu.as_ref().is_some_and(|cpu| cpu != history.subtarget.written_cpu());
+    let notes = [
+        (
+            module.triple.is_none() && (plan.generates_code || !plan.shared.is_empty()),
+            "the input names no triple, so it is taken as amdgcn-amd-amdhsa",
+        ),
+        (
+            plan.generates_code && functions.iter().any(is_generic),
+            "no processor is named, so this is for 'generic': gfx9 with every optional feature off (-mcpu= names one)",
+        ),
+        (functions.iter().any(overrides), "a function's own \"target-cpu\" wins over -mcpu, unless you add --retarget"),
+        (
+            optimised && config.options.pipeline_optimise == PipelineOptimise::Auto,
+            "the input is unoptimised, so the Optimise stage runs first (--set pipeline.optimise=off leaves it out)",
+        ),
+    ];
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| Diagnostic::note(note)).collect()
+}
+
+struct Runner<'a> {
+    module: Module,
+    config: &'a Config,
+    job: Job<'a>,
+    for_codegen: bool,
+}
+
+impl Runner<'_> {
+    /// Takes the roots, and whatever they still mention once prepared, to the end. Drops the other histories.
+    fn prepare_and_generate(
+        &mut self,
+        plan: &Plan,
+        functions: &mut Vec<History>,
+        roots: Vec<GlobalId>,
+    ) -> Option<String> {
+        let places: FxHashMap<_, _> =
+            functions.iter().enumerate().map(|(index, history)| (history.id, index)).collect();
+        let mut seen: FxHashSet<GlobalId> = roots.iter().copied().collect();
+        let mut pending: Vec<GlobalId> = roots.into_iter().rev().collect();
+        let mut generated = Vec::new();
+        while let Some(id) = pending.pop() {
+            let mut mentioned = Vec::new();
+            if let Some(history) = places.get(&id).map(|&index| &mut functions[index]) {
+                if let Some(function) = self.run(&plan.private, history) {
+                    mentioned = mentioned_in(&self.module, &function);
+                    if plan.generates_code {
+                        generated.extend(self.generate(&function, history));
+                    }
+                }
+            } else {
+                mentioned = mentioned_by(&self.module, id);
+            }
+            pending.extend(mentioned.into_iter().filter(|&id| seen.insert(id)));
+        }
+        functions.retain(|history| seen.contains(&history.id));
+        plan.generates_code.then(|| self.emit(generated, functions))
+    }
+
+    /// Begins a step, and says whether it may run.
+    fn enter(&self, pass: &str, history: &mut History) -> bool {
+        announce(&history.name, pass);
+        let known = self.job.quarantine.iter().find(|known| known.function == history.name && known.pass == pass);
+        known.inspect(|known| history.fail(known.reason.clone())).is_none()
+    }
+
+    /// Runs steps on a copy of the module's body, and returns the result unless the function's pipeline has ended.
+    fn run(&mut self, steps: &[Planned], history: &mut History) -> Option<Function> {
+        let mut function = Function::clone(self.module.body(history.id).filter(|_| history.is_running())?);
+        for step in steps {
+            let disabled = !self.config.options.is_enabled(&step.pass);
+            history.begin(&step.pass, step.stage).disabled = disabled;
+            if !disabled && self.enter(&step.pass, history) {
+                isolate(|| self.step(step, &mut function, history)).unwrap_or_else(|panic| history.fail(panic));
+            }
+            if !history.is_running() {
+                return None;
+            }
+        }
+        Some(function)
+    }
+
+    fn step(&mut self, step: &Planned, function: &mut Function, history: &mut History) {
+        let pass = match step.action {
+            Action::Transform(pass) => pass,
+            Action::Verify => return self.verify(function, history),
+            Action::PrintUniformity => {
+                /*UNIFORMITY*/
+                return;
+            }
+        };
+        let cost_model = backend::SelectedLength { options: &self.config.options };
+        let mut context = PassContext::new(&mut self.module, &history.subtarget, &self.config.options);
+        context.remarks = Remarks::new(self.job.remarks);
+        context.cost_model = Some(&cost_model);
+        context.for_codegen = self.for_codegen;
+        let result = pass(function, &mut context);
+        let remarks = context.remarks.take();
+
+        let warnings = || remarks.iter().filter(|remark| remark.kind == RemarkKind::Warning);
+        for warning in warnings() {
+            history.warn(&warning.message, span_of(function, warning.insts.first().copied()));
+        }
+        match result {
+            Err(refusal) => history.refuse(refusal.message, refusal.span),
+            Ok(_) if self.module.globals[function.id].removed => {
+                let reason =
+                    warnings().next().map_or("the function was removed", |warning| &warning.message).to_owned();
+                history.outcome = Outcome::Removed { step: history.last_step().name.clone(), reason };
+                history.last_step().snapshot = Some(Snapshot::Removed);
+            }
+            Ok(true) => {
+                if self.job.snapshots {
+                    history.last_step().snapshot = Some(Snapshot::Ir(Arc::new(function.clone())));
+                }
+                if self.job.verify_each {
+                    self.verify(function, history);
+                }
+            }
+            Ok(false) => {}
+        }
+        history.last_step().remarks = remarks;
+    }
+
+    /// The input was verified when it was read, so whatever is wrong now is the fault of a pass.
+    fn verify(&self, function: &Function, history: &mut History) {
+        if let Some(fault) = None::<Diagnostic>
+        /*VERIFY*/
+        {
+            history.fail(format!("the IR is no longer valid: {}", fault.message));
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! File, property and browser tests of wavelens.

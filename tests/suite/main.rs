@@ -1,0 +1,4 @@
+//! The one test binary of the whole compiler.
+
+mod command;
+mod files;
