@@ -1,13 +1,20 @@
 //! Analyses of the IR. Each is a side table, computed from a function as it stands and never updated.
 
 mod aliasing;
+mod convergence;
 mod cycles;
 mod effects;
+mod known_bits;
+mod library;
 mod post_dominators;
+mod uniformity;
 
 pub use aliasing::{Address, Aliasing, Index, Location, is_constant_memory, underlying_object};
+pub use convergence::{Convergence, Obstacle, OperationScopes};
 pub use cycles::{Cycle, Cycles};
 pub use effects::Effects;
+pub use known_bits::KnownBits;
 pub use post_dominators::PostDomTree;
+pub use uniformity::{Cause, Masks, Source, Split, Uniformity};
 pub use wavelens_ir::{DomTree, Graph, reverse_postorder};
 pub use wavelens_target::{MemoryEffects, ModRef};

@@ -97,7 +97,7 @@ impl Aliasing {
 
 /// Whether nothing writes a location while the function runs.
 pub fn is_constant_memory(module: &Module, function: &Function, location: Location) -> bool {
-    let in_constant_space = |pointer| matches!(space_of(module, function, pointer), CONSTANT | CONSTANT_32BIT);
+    let in_constant_space = |pointer| is_constant_space(space_of(module, function, pointer));
     let is_constant = |object| match (object, module.as_const(object)) {
         _ if in_constant_space(object) => true,
         (Value::Param(index), _) => {
@@ -110,6 +110,10 @@ pub fn is_constant_memory(module: &Module, function: &Function, location: Locati
     in_constant_space(location.pointer)
         || location.access.is_some_and(|inst| metadata::is_immutable(module, &function[inst]))
         || objects(module, function, location.pointer).is_some_and(|objects| objects.into_iter().all(is_constant))
+}
+
+pub(crate) fn is_constant_space(space: u32) -> bool {
+    matches!(space, CONSTANT | CONSTANT_32BIT)
 }
 
 fn space_of(module: &Module, function: &Function, pointer: Value) -> u32 {

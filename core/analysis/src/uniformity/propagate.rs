@@ -1,0 +1,251 @@
+//! Spreads each source's scope to all that depends on it.
+//!
+//! The narrowest scope goes first, so every value, branch and cycle is handled once, with its final verdict.
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use wavelens_ir::{Block, DomTree, Function, InstId, Module, Value};
+use wavelens_protocol::Scope;
+
+use super::joins::{Joins, Meeting};
+use super::sources::{Rule, Source, Sources};
+use super::{Cause, CycleVerdict, Split, Uniformity, Verdict, sharp};
+use crate::cycles::{Cycle, Cycles};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reads {
+    Operands,
+    /// As `Operands`, but the result is never divergent.
+    OneLane,
+    /// Only what its proof needs.
+    Proof,
+}
+
+struct Propagation<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    result: Uniformity,
+    reads: Vec<Reads>,
+    /// No value is narrower than this.
+    narrowest: Scope,
+    /// The instructions whose proofs need a value.
+    proof_users: FxHashMap<Value, Vec<InstId>>,
+    /// By scope, the values whose users have not heard of it yet.
+    pending: [VecDeque<Value>; 4],
+    joins: Option<Joins>,
+    /// By block, whether its phis have been narrowed.
+    joined: Vec<bool>,
+    dominators: OnceCell<DomTree>,
+    /// By cycle, each value of it that is read outside, with its reader.
+    escapes: Option<Vec<Vec<(Value, InstId)>>>,
+}
+
+pub fn analyse(sources: &Sources) -> Uniformity {
+    let Sources { module, function, .. } = *sources;
+    let cycles = Cycles::new(function);
+    let result = Uniformity {
+        insts: vec![Verdict::GRID; function.inst_id_limit()],
+        params: vec![Verdict::GRID; function.params().len()],
+        branches: vec![Scope::Grid; function.block_id_limit()],
+        cycle_verdicts: vec![CycleVerdict::default(); cycles.iter().len()],
+        proofs: if sources.sharp { sharp::prove(sources, cycles.order()) } else { FxHashMap::default() },
+        cycles,
+    };
+    let mut propagation = Propagation {
+        module,
+        function,
+        result,
+        reads: vec![Reads::Operands; function.inst_id_limit()],
+        narrowest: if sources.is_single_lane() { Scope::Wave } else { Scope::Divergent },
+        proof_users: FxHashMap::default(),
+        pending: Default::default(),
+        joins: None,
+        joined: vec![false; function.block_id_limit()],
+        dominators: OnceCell::new(),
+        escapes: None,
+    };
+    propagation.seed(sources);
+    propagation.run();
+    propagation.result
+}
+
+impl Propagation<'_> {
+    fn seed(&mut self, sources: &Sources) {
+        for index in 0..self.function.params().len() {
+            let (scope, source) = sources.parameter(index);
+            self.start(Value::Param(index as u32), scope, source);
+        }
+        for inst in self.function.all_insts() {
+            match sources.rule(inst) {
+                Rule::Operands => {}
+                Rule::AtMost(scope, source) => self.start(inst.into(), scope, source),
+                Rule::FirstLane => self.reads[inst.index()] = Reads::OneLane,
+                Rule::Proved(proof) => drop(self.result.proofs.insert(inst, proof)),
+            }
+            if let Some(proof) = self.result.proofs.get(&inst) {
+                self.reads[inst.index()] = Reads::Proof;
+                for &needed in &proof.needs {
+                    self.proof_users.entry(needed).or_default().push(inst);
+                }
+                self.start(inst.into(), proof.scope, proof.reason);
+            }
+        }
+    }
+
+    fn start(&mut self, value: Value, scope: Scope, source: Source) {
+        let (scope, source) =
+            if scope > self.narrowest { (self.narrowest, Source::SingleLane) } else { (scope, source) };
+        self.record(value, Verdict { scope, cause: Cause::Source(source) });
+    }
+
+    fn record(&mut self, value: Value, verdict: Verdict) {
+        match value {
+            Value::Inst(inst) => self.result.insts[inst.index()] = verdict,
+            Value::Param(index) => self.result.params[index as usize] = verdict,
+            Value::Const(_) => return,
+        }
+        if verdict.scope != Scope::Grid {
+            self.pending[verdict.scope as usize].push_back(value);
+        }
+    }
+
+    fn narrow(&mut self, inst: InstId, mut scope: Scope, mut cause: Cause) {
+        if scope.is_divergent() && self.reads[inst.index()] == Reads::OneLane {
+            (scope, cause) = (Scope::Wave, Cause::Source(Source::FirstLane));
+        }
+        if scope > self.result.scope(inst) {
+            self.record(inst.into(), Verdict { scope, cause });
+        }
+    }
+
+    fn run(&mut self) {
+        let function = self.function;
+        for scope in [Scope::Divergent, Scope::Wave, Scope::Workgroup] {
+            while let Some(value) = self.pending[scope as usize].pop_front() {
+                if self.result.scope(value) != scope {
+                    continue;
+                }
+                for &user in function.users(value) {
+                    if self.reads[user.index()] != Reads::Proof {
+                        self.narrow(user, scope, Cause::Operand(value));
+                    }
+                }
+                for user in self.proof_users.remove(&value).unwrap_or_default() {
+                    self.narrow(user, scope, Cause::Operand(value));
+                }
+                if let Some(inst) = value.inst().filter(|&inst| function[inst].op.is_terminator()) {
+                    self.split(Split { branch: function.block_of(inst), scope });
+                }
+            }
+        }
+    }
+
+    fn split(&mut self, split: Split) {
+        self.result.branches[split.branch.index()] = split.scope;
+        if self.function.successors(split.branch).len() < 2 || self.result.cycles.position(split.branch).is_none() {
+            return;
+        }
+        let mut joins = self.joins.take().unwrap_or_else(|| Joins::new(self.function, &self.result.cycles));
+        let mut meetings = joins.of_branch(self.function, split.branch);
+        while let Some(meeting) = meetings.pop() {
+            match meeting {
+                Meeting::Leaving { cycle, target, several } => {
+                    self.leave(cycle, split);
+                    if several {
+                        self.join(target, split);
+                    }
+                }
+                Meeting::At(block) => match self.entered_apart(block, split.branch) {
+                    Some(cycle) if self.result.cycle_entry(cycle).is_none() => {
+                        self.assume_narrow(cycle, split);
+                        meetings.extend(joins.of_exits(cycle));
+                    }
+                    Some(_) => {}
+                    None => self.join(block, split),
+                },
+            }
+        }
+        self.joins = Some(joins);
+    }
+
+    fn join(&mut self, block: Block, split: Split) {
+        if std::mem::replace(&mut self.joined[block.index()], true) {
+            return;
+        }
+        let Self { module, function, .. } = *self;
+        for phi in function.phis(block) {
+            // An undefined input may be taken to equal the others.
+            let is_choice = |value: &&Value| **value != phi.into() && !module.is_undef_or_poison(**value);
+            let mut choices = function[phi].operands().iter().filter(is_choice);
+            if choices.next().is_some_and(|first| choices.any(|other| other != first)) {
+                self.narrow(phi, split.scope, Cause::Join(split.branch));
+            }
+        }
+    }
+
+    fn leave(&mut self, cycle: Cycle, split: Split) {
+        if self.result.cycle_exit(cycle).is_some() {
+            return;
+        }
+        self.result.cycle_verdicts[cycle.index()].exit = Some(split);
+        let mut escapes = self.escapes.take().unwrap_or_else(|| self.find_escapes());
+        for (value, user) in std::mem::take(&mut escapes[cycle.index()]) {
+            if self.result.scope(value) < split.scope {
+                self.narrow(user, split.scope, Cause::Temporal { value, cycle });
+            }
+        }
+        self.escapes = Some(escapes);
+    }
+
+    fn find_escapes(&self) -> Vec<Vec<(Value, InstId)>> {
+        let (function, cycles) = (self.function, &self.result.cycles);
+        let mut escapes = vec![Vec::new(); cycles.iter().len()];
+        for block in function.blocks() {
+            for user in function.insts(block) {
+                let read = match self.reads[user.index()] {
+                    Reads::Proof => &self.result.proofs[&user].needs,
+                    _ => function[user].operands(),
+                };
+                for definition in read.iter().filter_map(|value| value.inst()).filter(|&inst| function.has_inst(inst)) {
+                    for cycle in cycles.left_between(function.block_of(definition), block) {
+                        escapes[cycle.index()].push((definition.into(), user));
+                    }
+                }
+            }
+        }
+        escapes
+    }
+
+    /// The outermost irreducible cycle in which threads that part at `branch` and meet at `join` would be converged
+    /// for one choice of header and not for another: the "diverged entry" criterion.
+    fn entered_apart(&self, join: Block, branch: Block) -> Option<Cycle> {
+        let cycles = &self.result.cycles;
+        let from_outside = cycles.left_between(join, branch).last().filter(|&cycle| !cycles.is_reducible(cycle));
+        let common = cycles.around(join).find(|&cycle| cycles.contains(cycle, branch));
+        let Some(common) = common.filter(|&cycle| !cycles.is_reducible(cycle)) else { return from_outside };
+        let dominators = self.dominators.get_or_init(|| DomTree::new(self.function));
+        if dominators.strictly_dominates(branch, join) {
+            return from_outside;
+        }
+        let outwards = std::iter::successors(Some(common), |&cycle| cycles.parent(cycle));
+        outwards.take_while(|&cycle| !dominators.strictly_dominates(cycles.header(cycle), join)).last().or(from_outside)
+    }
+
+    fn assume_narrow(&mut self, cycle: Cycle, split: Split) {
+        self.result.cycle_verdicts[cycle.index()].entry = Some(split);
+        self.leave(cycle, split);
+        let function = self.function;
+        for block in self.result.cycles.blocks(cycle).to_vec() {
+            for inst in function.insts(block).filter(|&inst| !function[inst].op.is_terminator()) {
+                let holds_anyway =
+                    self.result.proofs.get(&inst).is_some_and(|proof| proof.needs.iter().all(|it| it.is_const()));
+                if !holds_anyway {
+                    self.narrow(inst, split.scope, Cause::Irreducible(cycle));
+                }
+            }
+        }
+    }
+}
