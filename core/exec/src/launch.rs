@@ -134,12 +134,8 @@ impl<'a> Dispatch<'a> {
         Buffers(self.buffers.iter().map(read).collect())
     }
 
-    /// The argument index and byte offset that an address names, if it lies in a buffer.
-    pub fn buffer_at(&self, address: u64) -> Option<(usize, u64)> {
-        self.buffers.iter().map(|&(index, base)| (index, address.wrapping_sub(base))).find(|&(index, offset)| {
-            let argument = &self.launch.args[index];
-            offset < (argument.data.len() * argument.element.size()) as u64
-        })
+    pub fn buffer_address(&self, argument: usize) -> Option<u64> {
+        self.buffers.iter().find(|&&(index, _)| index == argument).map(|&(_, address)| address)
     }
 }
 

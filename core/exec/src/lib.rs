@@ -1,11 +1,15 @@
 //! The IR interpreter and GCN simulator of wavelens, and the memory, launches, faults and traces that they share.
 
 mod fault;
+mod float;
+mod interpret;
 mod launch;
 mod memory;
+mod permute;
 mod trace;
 
 pub use fault::{Budget, Fault, FaultKind, Place, Site, WorkItem};
+pub use interpret::{Access, Instance, Interpreter, LaneValues, Latitude, Observer, signature};
 pub use launch::{Dispatch, Grid, LEGACY_HEADER_BYTES, Outcome, Parameter, ParameterKind, Signature, Wave, lanes_of};
 pub use memory::{Allocation, Flat, Memory, PRIVATE_APERTURE, SHARED_APERTURE, Segment, Word};
 pub use trace::{Event, Trace};

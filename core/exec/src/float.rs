@@ -1,0 +1,177 @@
+//! The four binary float formats, with exact rounding and the same NaNs on every host.
+//!
+//! Narrow formats compute in `f64`, which has more than twice their precision, so that rounding a second time after
+//! one addition, multiplication, division or square root is harmless.
+
+/// A format, and whether arithmetic in it flushes denormals to zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Format {
+    pub bits: u32,
+    /// The width of the stored fraction.
+    pub fraction: u32,
+    pub flush: bool,
+}
+
+impl Format {
+    pub const HALF: Format = Format { bits: 16, fraction: 10, flush: false };
+    pub const BFLOAT: Format = Format { bits: 16, fraction: 7, flush: false };
+    pub const SINGLE: Format = Format { bits: 32, fraction: 23, flush: false };
+    pub const DOUBLE: Format = Format { bits: 64, fraction: 52, flush: false };
+
+    #[must_use]
+    pub fn flushing(self, flush: bool) -> Self {
+        Self { flush, ..self }
+    }
+
+    #[inline]
+    pub fn sign(self) -> u64 {
+        1 << (self.bits - 1)
+    }
+
+    #[inline]
+    pub fn infinity(self) -> u64 {
+        self.sign() - (1 << self.fraction)
+    }
+
+    #[inline]
+    pub fn quiet_bit(self) -> u64 {
+        1 << (self.fraction - 1)
+    }
+
+    pub fn bias(self) -> i32 {
+        (self.infinity() >> (self.fraction + 1)) as i32
+    }
+
+    #[inline]
+    pub fn magnitude(self, bits: u64) -> u64 {
+        bits & (self.sign() - 1)
+    }
+
+    #[inline]
+    pub fn is_nan(self, bits: u64) -> bool {
+        self.magnitude(bits) > self.infinity()
+    }
+
+    #[inline]
+    fn flushed(self, bits: u64) -> u64 {
+        if self.flush && bits & self.infinity() == 0 { bits & self.sign() } else { bits }
+    }
+
+    #[inline]
+    pub fn decode(self, bits: u64) -> f64 {
+        let bits = self.flushed(bits);
+        match self.fraction {
+            23 => f32::from_bits(bits as u32).into(),
+            52 => f64::from_bits(bits),
+            10 => half::f16::from_bits(bits as u16).to_f64_const(),
+            _ => f32::from_bits((bits as u32) << 16).into(),
+        }
+    }
+
+    /// Rounds to the nearest, ties to even. Every NaN becomes the default one.
+    #[inline]
+    pub fn encode(self, value: f64) -> u64 {
+        if value.is_nan() {
+            return self.infinity() | self.quiet_bit();
+        }
+        self.flushed(match self.fraction {
+            23 => (value as f32).to_bits().into(),
+            52 => value.to_bits(),
+            _ => self.round(value, libm::rint),
+        })
+    }
+
+    pub fn encode_toward_zero(self, value: f64) -> u64 {
+        if !value.is_finite() {
+            return self.encode(value);
+        }
+        let bits = self.round(value, libm::trunc);
+        self.flushed(bits - u64::from(self.magnitude(bits) == self.infinity()))
+    }
+
+    fn round(self, value: f64, to_integer: fn(f64) -> f64) -> u64 {
+        let sign = if value.is_sign_negative() { self.sign() } else { 0 };
+        let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(1 - self.bias());
+        if exponent > self.bias() {
+            return sign | self.infinity();
+        }
+        // The leading bit of the significand, and any carry out of it, add themselves to the exponent field.
+        let significand = to_integer(libm::ldexp(value.abs(), self.fraction as i32 - exponent)) as u64;
+        sign | ((((exponent + self.bias() - 1) as u64) << self.fraction) + significand)
+    }
+
+    /// Encodes the result of an operation. A NaN is the first NaN among the operands, made quiet.
+    #[inline]
+    pub fn result(self, value: f64, operands: &[u64]) -> u64 {
+        if value.is_nan()
+            && let Some(nan) = operands.iter().find(|&&bits| self.is_nan(bits))
+        {
+            return nan | self.quiet_bit();
+        }
+        self.encode(value)
+    }
+
+    /// A value in another format. A NaN keeps its sign and the top of its payload.
+    pub fn convert(self, bits: u64, to: Format) -> u64 {
+        if !self.is_nan(bits) {
+            return to.encode(self.decode(bits));
+        }
+        let payload = bits << (64 - self.fraction) >> (64 - to.fraction);
+        (if bits & self.sign() != 0 { to.sign() } else { 0 }) | to.infinity() | to.quiet_bit() | payload
+    }
+
+    /// `a * b + c`, as a double that encodes to the correctly rounded result.
+    pub fn fma(self, a: f64, b: f64, c: f64) -> f64 {
+        if self.bits == 64 {
+            return libm::fma(a, b, c);
+        }
+        // The product is exact. An inexact sum is rounded to odd, which keeps it off the ties of the narrow format.
+        let product = a * b;
+        let sum = product + c;
+        let share = sum - product;
+        let error = (product - (sum - share)) + (c - share);
+        match sum.is_finite() && error != 0.0 && sum.to_bits() & 1 == 0 {
+            true if error > 0.0 => sum.next_up(),
+            true => sum.next_down(),
+            false => sum,
+        }
+    }
+
+    /// The bit that stands for a value's class in the mask of `llvm.is.fpclass` and `v_cmp_class`.
+    pub fn class(self, bits: u64) -> u64 {
+        let magnitude = self.magnitude(bits);
+        if self.is_nan(bits) {
+            return if bits & self.quiet_bit() == 0 { 1 } else { 2 };
+        }
+        let rank = [1, 1 << self.fraction, self.infinity()].iter().filter(|&&least| magnitude >= least).count();
+        if bits & self.sign() == 0 { 1 << (6 + rank) } else { 1 << (5 - rank) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_narrow_value_survives_and_midpoints_go_to_even() {
+        for format in [Format::HALF, Format::BFLOAT] {
+            for bits in 0..format.infinity() - 1 {
+                let (low, high) = (format.decode(bits), format.decode(bits + 1));
+                let middle = low.midpoint(high);
+                assert_eq!(format.encode(-low), bits | 0x8000);
+                assert_eq!(format.encode(middle), bits + (bits & 1));
+                assert_eq!(format.encode(middle.next_up()), bits + 1);
+                assert_eq!(format.encode_toward_zero(high.next_down()), bits);
+            }
+        }
+        assert_eq!(Format::HALF.encode(65520.0), 0x7c00);
+        assert_eq!(Format::HALF.encode_toward_zero(1e9), 0x7bff);
+    }
+
+    #[test]
+    fn fma_rounds_once() {
+        let (a, b, c) = (1.0 + libm::ldexp(1.0, -12), 1.0 + libm::ldexp(1.0, -12), libm::ldexp(1.0, -80));
+        assert_eq!(Format::SINGLE.encode(a * b + c), 0x3f80_1000);
+        assert_eq!(Format::SINGLE.encode(Format::SINGLE.fma(a, b, c)), 0x3f80_1001);
+    }
+}

@@ -1,0 +1,325 @@
+//! Calls: of functions, of the device library, and of the intrinsics that work lane by lane.
+
+use wavelens_ir::{BinaryOp, Inst, IntPredicate, Intrinsic, Type, Value};
+
+use super::{Decoded, Decoder};
+use crate::interpret::arithmetic::{Function, Number, Operation, low_bits};
+use crate::interpret::observer::Latitude;
+use crate::interpret::program::{Action, Control, LaneAction, MemoryAction, Query, Step};
+use crate::interpret::row::{Reg, Rows};
+use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+
+/// Intrinsics, by the start of their names, that only steer scheduling, caches or debuggers.
+const WITHOUT_EFFECT: &[&str] = &[
+    "llvm.dbg.",
+    "llvm.fake.use",
+    "llvm.amdgcn.sched.",
+    "llvm.amdgcn.iglp.opt",
+    "llvm.amdgcn.s.nop",
+    "llvm.amdgcn.s.sleep",
+    "llvm.amdgcn.s.setprio",
+    "llvm.amdgcn.s.wait",
+    "llvm.amdgcn.s.incperflevel",
+    "llvm.amdgcn.s.decperflevel",
+    "llvm.amdgcn.s.dcache.",
+    "llvm.amdgcn.s.prefetch.",
+    "llvm.amdgcn.s.ttracedata",
+    "llvm.amdgcn.buffer.wbinvl1",
+];
+
+/// A call of an intrinsic or of the device library.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'c> {
+    pub inst: &'c Inst,
+    pub dest: Rows,
+    pub arguments: &'c [Rows],
+}
+
+impl Call<'_> {
+    /// Checked here, since a declaration may give a known name any signature.
+    pub fn rows(&self, index: usize) -> Decoded<Rows> {
+        self.arguments.get(index).copied().filter(|rows| rows.len > 0).ok_or_else(wrong_signature)
+    }
+
+    pub fn reg(&self, index: usize) -> Decoded<Reg> {
+        Ok(self.rows(index)?.first)
+    }
+
+    /// An argument that has the result's type.
+    pub fn like_result(&self, index: usize) -> Decoded<Reg> {
+        Some(self.rows(index)?)
+            .filter(|rows| rows.len == self.dest.len)
+            .map(|rows| rows.first)
+            .ok_or_else(wrong_signature)
+    }
+
+    /// The first row of a result that has this many.
+    pub fn result(&self, len: u32) -> Decoded<Reg> {
+        (self.dest.len == len).then_some(self.dest.first).ok_or_else(wrong_signature)
+    }
+
+    pub fn value(&self, index: usize) -> Decoded<Value> {
+        self.inst.arguments().get(index).copied().ok_or_else(wrong_signature)
+    }
+}
+
+fn wrong_signature() -> String {
+    "this function with such a signature".into()
+}
+
+impl Decoder<'_, '_> {
+    pub(super) fn call(&mut self, step: &mut Step) -> Decoded<Option<Control>> {
+        let (module, inst) = (self.module, &self.function[step.inst]);
+        let mut next = inst.arguments().len();
+        let call = Call { inst, dest: step.result, arguments: &step.operands[..next] };
+        for (tag, values) in inst.bundles() {
+            if module.text(tag) == "convergencectrl" && values.len() == 1 {
+                step.split_by.push(step.operands[next].first);
+            }
+            next += values.len();
+        }
+        let callee = step.operands[next].first;
+        match module.callee(inst) {
+            Some(_) if let Some(intrinsic) = module.intrinsic(inst) => {
+                let control = self.intrinsic(intrinsic, call, step.whole_wave)?;
+                return self.restrict(inst, call.dest).map(|()| control);
+            }
+            Some(global) if module.body(global).is_none() => return self.library(module.global_name(global), call),
+            Some(_) => {}
+            None => step.split_by.push(callee),
+        }
+        Ok(Some(Control::Call { callee, arguments: call.arguments.to_vec() }))
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call, whole_wave: bool) -> Decoded<Option<Control>> {
+        use Intrinsic::*;
+        let Call { inst, dest, .. } = call;
+        let address = |index| self.address(call.value(index)?, call.rows(index)?);
+        let query = |query| Ok::<_, String>(Action::Query { dest: call.result(1)?, query });
+        let action = match intrinsic {
+            Barrier => return Ok(Some(Control::Barrier)),
+            EndPgm => return Ok(Some(Control::EndWave)),
+            Kill => return Ok(Some(Control::Kill(call.reg(0)?))),
+            Trap => return Ok(Some(Control::Trap("the kernel called llvm.trap"))),
+            DivergentUnreachable => return Ok(Some(Control::Unreachable)),
+            DoNothing | SideEffect | DebugTrap | NoAliasScopeDecl | Prefetch | InvariantStart | InvariantEnd
+            | EndCf | WaveBarrier => {
+                return Ok(None);
+            }
+            Assume => Action::Require { condition: call.reg(0)?, otherwise: "an assumption does not hold" },
+            ConvergenceEntry | ConvergenceAnchor | ConvergenceLoop => query(Query::NewToken)?,
+            WorkitemIdX | WorkitemIdY | WorkitemIdZ => {
+                query(Query::WorkitemId(intrinsic as usize - WorkitemIdX as usize))?
+            }
+            WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => {
+                query(Query::WorkgroupId(intrinsic as usize - WorkgroupIdX as usize))?
+            }
+            Memcpy | MemcpyInline | Memmove => {
+                Action::Memory(MemoryAction::Move { to: address(0)?, from: address(1)?, len: call.reg(2)? })
+            }
+            Memset | MemsetInline => {
+                Action::Memory(MemoryAction::Set { to: address(0)?, byte: call.reg(1)?, len: call.reg(2)? })
+            }
+            LifetimeStart | LifetimeEnd => {
+                Action::Memory(MemoryAction::Forget(address(call.arguments.len().saturating_sub(1))?))
+            }
+            StackSave => Action::Memory(MemoryAction::SaveStack(call.result(1)?)),
+            StackRestore => Action::Memory(MemoryAction::RestoreStack(call.reg(0)?)),
+            _ if let Some(known) = self.known_result(intrinsic, call)? => {
+                Action::Copy { dest: call.result(1)?, source: self.number(known) }
+            }
+            _ => {
+                match intrinsic {
+                    SetInactive if whole_wave => {
+                        let (active, inactive) = (call.like_result(0)?, call.like_result(1)?);
+                        for (row, dest) in (0..).zip(dest.iter()) {
+                            self.emit(Action::SetInactive {
+                                dest,
+                                active: active.plus(row),
+                                inactive: inactive.plus(row),
+                            });
+                        }
+                    }
+                    Expect | ArithmeticFence | LaunderInvariantGroup | StripInvariantGroup | SetInactive => {
+                        self.copy(dest, call.like_result(0)?)
+                    }
+                    StrictWwm | Wwm => {
+                        call.like_result(0)?;
+                        let shadow = self.shadow(call.value(0)?)?;
+                        self.copy(dest, shadow.first);
+                    }
+                    IsShared => self.is_in(SHARED_APERTURE, call)?,
+                    IsPrivate => self.is_in(PRIVATE_APERTURE, call)?,
+                    _ if let Some(function) = vector_reduction(intrinsic) => self.reduce_vector(function, call)?,
+                    _ if self.across_lanes(intrinsic, call)? => {}
+                    _ => self.arithmetic(intrinsic, inst, call)?,
+                }
+                return Ok(None);
+            }
+        };
+        self.emit(action);
+        Ok(None)
+    }
+
+    /// The result of an intrinsic that is fixed for the launch.
+    fn known_result(&mut self, intrinsic: Intrinsic, call: Call) -> Decoded<Option<u64>> {
+        let dispatch = self.env.dispatch;
+        Ok(Some(match intrinsic {
+            Intrinsic::DispatchPtr => dispatch.packet_address,
+            Intrinsic::QueuePtr => dispatch.queue_address,
+            Intrinsic::ImplicitArgPtr => dispatch.hidden_address,
+            Intrinsic::KernargSegmentPtr => dispatch.kernarg_address,
+            Intrinsic::DispatchId => 0,
+            Intrinsic::WavefrontSize => dispatch.wave_size.into(),
+            Intrinsic::IsConstant => call.value(0)?.is_const().into(),
+            // The answer that means "not known".
+            Intrinsic::ObjectSize if self.immediate(call, 1)? != 0 => 0,
+            Intrinsic::ObjectSize => low_bits(self.element(call.inst.ty)?.bits),
+            Intrinsic::GroupStaticSize => {
+                self.latitude = Some(Latitude::Address);
+                self.env.globals.static_lds_bytes
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn immediate(&self, call: Call, index: usize) -> Decoded<u32> {
+        Ok(self.module.as_uint(call.value(index)?).ok_or("an immediate operand that is not a constant")? as u32)
+    }
+
+    fn arithmetic(&mut self, intrinsic: Intrinsic, inst: &Inst, call: Call) -> Decoded {
+        let (types, dest) = (&self.module.types, call.dest);
+        let halves = match types.fields(inst.ty) {
+            Some((&[first, second], _)) => Some((first, second)),
+            _ => (intrinsic == Intrinsic::CvtPkRtz).then_some((Type::HALF, Type::HALF)),
+        };
+        let (first, second) = halves.unwrap_or((inst.ty, Type::VOID));
+        let len = types.vector_len(first);
+        let shaped = |&value: &Value| types.vector_len(self.type_of(value)).is_none_or(|own| Some(own) == len);
+        if call.rows(0).is_err() || !inst.arguments().iter().all(shaped) || types.is_aggregate(first) {
+            return Err("this intrinsic".into());
+        }
+        let len = self.rows_of(first)?;
+        self.map(Function::Intrinsic(intrinsic), inst, Rows { len, ..dest }, first, call.arguments)?;
+        if halves.is_some() {
+            let rest = Rows { first: dest.first.plus(len), len: dest.len.saturating_sub(len) };
+            self.map(Function::Second(intrinsic), inst, rest, second, call.arguments)?;
+        }
+        Ok(())
+    }
+
+    fn is_in(&mut self, aperture: u64, call: Call) -> Decoded {
+        let (high, shift, wanted) = (self.temporary(1)?.first, self.number(32), self.number(aperture >> 32));
+        let wide = |function| Operation::closed(function, Number::int(64));
+        self.compute(high, wide(Function::Binary(BinaryOp::LShr)), call.reg(0)?, shift);
+        self.compute(call.result(1)?, wide(Function::ICmp(IntPredicate::Eq)), high, wanted);
+        Ok(())
+    }
+
+    /// Folds the arguments' elements in order: a starting value, if there is one, and then the vector.
+    fn reduce_vector(&mut self, function: Function, call: Call) -> Decoded {
+        let number = self.element(call.inst.ty)?;
+        let operation = Operation { flags: call.inst.flags, ..Operation::closed(function, number) };
+        if number.float.is_some() {
+            self.note_float_latitude(call.inst, function);
+        }
+        let mut elements = call.arguments.iter().flat_map(|rows| rows.iter().step_by(number.rows() as usize));
+        let mut total = elements.next().ok_or_else(wrong_signature)?;
+        let scratch = [self.temporary(number.rows())?.first, self.temporary(number.rows())?.first];
+        for (element, &sum) in elements.zip(scratch.iter().cycle()) {
+            self.compute(sum, operation, total, element);
+            total = sum;
+        }
+        self.copy(call.dest, total);
+        Ok(())
+    }
+
+    /// A function that is known by its name alone.
+    fn library(&mut self, name: &str, call: Call) -> Decoded<Option<Control>> {
+        if call.dest.len == 0 && WITHOUT_EFFECT.iter().any(|start| name.starts_with(start)) {
+            return Ok(None);
+        }
+        let words: Vec<&str> = name.split(['_', '.']).filter(|word| !word.is_empty()).collect();
+        match words[..] {
+            ["ockl", scope @ ("wgred" | "wfred"), op, ty] => {
+                let operation = self.reduce_lanes(op, ty.starts_with('u'), call)?;
+                return Ok((scope == "wgred").then_some(Control::WorkgroupReduction(operation)));
+            }
+            ["llvm", "amdgcn", "wave", "reduce", op, ..] => {
+                self.reduce_lanes(op.trim_start_matches(['u', 'f']), op.starts_with('u'), call)?;
+            }
+            ["ockl", vote @ ("wfany" | "wfall"), "i32"] => {
+                let (truth, votes) = (self.temporary(1)?.first, call.result(1)?);
+                let test = Operation::closed(Function::ICmp(IntPredicate::Ne), Number::int(32));
+                self.compute(truth, test, call.reg(0)?, Reg::ZERO);
+                let op = if vote == "wfany" { BinaryOp::Or } else { BinaryOp::And };
+                self.lanes(
+                    votes,
+                    &[truth],
+                    LaneAction::Reduce(Operation::closed(Function::Binary(op), Number::int(1))),
+                );
+            }
+            ["ockl", "lane", "u32"] => self.emit(Action::Query { dest: call.result(1)?, query: Query::Lane }),
+            ["ockl", "activelane", "u32"] => {
+                let dest = self.temporary(1)?.first;
+                self.emit(Action::Query { dest, query: Query::ActiveLanes });
+                self.lanes(call.result(1)?, &[dest], LaneAction::CountBelow { first_lane: 0 });
+            }
+            ["llvm", "amdgcn", "addrspacecast", "nonnull", ..] => {
+                self.cast_space(call.dest, call.inst.ty, call.rows(0)?, self.type_of(call.value(0)?))?;
+            }
+            ["llvm", "ubsantrap"] => return Ok(Some(Control::Trap("the kernel called llvm.ubsantrap"))),
+            ["llvm", ..] => return Err("this intrinsic".into()),
+            _ => return Err(format!("@{name}, which has no body here")),
+        }
+        Ok(None)
+    }
+
+    fn reduce_lanes(&mut self, op: &str, unsigned: bool, call: Call) -> Decoded<Operation> {
+        let number = self.element(call.inst.ty)?;
+        let pick = |float, if_unsigned, signed| {
+            Function::Intrinsic(if number.float.is_some() {
+                float
+            } else if unsigned {
+                if_unsigned
+            } else {
+                signed
+            })
+        };
+        let function = match (op, number.float) {
+            ("add", Some(_)) => {
+                self.latitude = Some(Latitude::Inexact);
+                Function::Binary(BinaryOp::FAdd)
+            }
+            ("min", _) => pick(Intrinsic::MinNum, Intrinsic::UMin, Intrinsic::SMin),
+            ("max", _) => pick(Intrinsic::MaxNum, Intrinsic::UMax, Intrinsic::SMax),
+            ("add" | "and" | "or" | "xor", None) if let Some(op) = BinaryOp::from_keyword(op) => Function::Binary(op),
+            _ => return Err("this reduction".into()),
+        };
+        let operation = Operation::closed(function, number);
+        self.lanes(call.result(1)?, &[call.reg(0)?], LaneAction::Reduce(operation));
+        Ok(operation)
+    }
+}
+
+fn vector_reduction(intrinsic: Intrinsic) -> Option<Function> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        ReduceAdd => Function::Binary(BinaryOp::Add),
+        ReduceMul => Function::Binary(BinaryOp::Mul),
+        ReduceAnd => Function::Binary(BinaryOp::And),
+        ReduceOr => Function::Binary(BinaryOp::Or),
+        ReduceXor => Function::Binary(BinaryOp::Xor),
+        ReduceFAdd => Function::Binary(BinaryOp::FAdd),
+        ReduceFMul => Function::Binary(BinaryOp::FMul),
+        ReduceSMax => Function::Intrinsic(SMax),
+        ReduceSMin => Function::Intrinsic(SMin),
+        ReduceUMax => Function::Intrinsic(UMax),
+        ReduceUMin => Function::Intrinsic(UMin),
+        ReduceFMax => Function::Intrinsic(MaxNum),
+        ReduceFMin => Function::Intrinsic(MinNum),
+        ReduceFMaximum => Function::Intrinsic(Maximum),
+        ReduceFMinimum => Function::Intrinsic(Minimum),
+        _ => return None,
+    })
+}

@@ -1,0 +1,129 @@
+//! What a run tells whoever watches it.
+
+use wavelens_ir::{Function, InstId};
+
+use super::program::Step;
+use super::row::{Registers, Rows};
+use crate::fault::Site;
+use crate::launch::Wave;
+use crate::memory::Word;
+use crate::trace::Trace;
+
+/// A way in which the IR leaves a result open, so that two correct compilers can disagree on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Latitude {
+    /// A `freeze` chose a value.
+    Frozen,
+    /// Fast-math flags let passes change the result.
+    FastMath,
+    /// The hardware may round differently, or approximate.
+    Inexact,
+    /// Float arithmetic ran, and the sign and payload of any NaN that it made are not specified.
+    Nan,
+    /// An address was used as a number.
+    Address,
+    /// An access was less aligned than it says.
+    Misaligned,
+}
+
+/// One instruction, just run by one wave.
+pub struct Instance<'a> {
+    pub function: &'a Function,
+    pub wave: &'a Wave,
+    pub wave_size: u32,
+    pub lanes: u64,
+    /// A hash of the calls and loop rounds that led here. Waves that run an instruction in one context converge there.
+    pub context: u64,
+    /// Whether it is in an irreducible cycle, or called from one. Convergence is not defined there.
+    pub irreducible: bool,
+    pub(super) step: &'a Step,
+    pub(super) registers: &'a Registers<'a>,
+}
+
+impl Instance<'_> {
+    pub fn inst(&self) -> InstId {
+        self.step.inst
+    }
+
+    pub fn site(&self) -> Site {
+        Site::Ir { function: self.function.id, inst: self.step.inst }
+    }
+
+    /// Whether it ran in whole-wave mode.
+    pub fn is_whole_wave(&self) -> bool {
+        self.step.whole_wave
+    }
+
+    pub fn result(&self) -> LaneValues<'_> {
+        LaneValues { rows: self.step.result, registers: self.registers }
+    }
+
+    /// An operand of anything but a phi.
+    pub fn operand(&self, index: usize) -> LaneValues<'_> {
+        LaneValues { rows: self.step.operands.get(index).copied().unwrap_or_default(), registers: self.registers }
+    }
+}
+
+/// A value in every lane, row by row: see [`Trace`].
+#[derive(Clone, Copy)]
+pub struct LaneValues<'a> {
+    rows: Rows,
+    registers: &'a Registers<'a>,
+}
+
+impl LaneValues<'_> {
+    pub fn rows(&self) -> u32 {
+        self.rows.len
+    }
+
+    pub fn word(&self, row: u32, lane: usize) -> Word {
+        self.registers.get(self.rows.first.plus(row)).get(lane).to_word(u64::MAX)
+    }
+
+    /// The lanes among these in which a row is neither poison nor undefined.
+    pub fn known_lanes(&self, row: u32, lanes: u64) -> u64 {
+        lanes & !self.registers.get(self.rows.first.plus(row)).unknown()
+    }
+
+    /// The lanes among these whose bits in a row differ from the first one's.
+    pub fn dissenting_lanes(&self, row: u32, lanes: u64) -> u64 {
+        lanes & !self.registers.group(self.rows.first.plus(row), lanes)
+    }
+}
+
+/// One lane's access to global memory or LDS. The instance that it belongs to is the next one reported.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub lane: usize,
+    /// As a flat address.
+    pub address: u64,
+    pub size: usize,
+    pub writes: bool,
+}
+
+pub trait Observer {
+    fn instance(&mut self, instance: &Instance);
+
+    /// An instruction used some latitude. Only the first use of each kind is reported.
+    fn latitude(&mut self, _latitude: Latitude, _site: Site) {}
+
+    /// Whether to report accesses, which slows a run.
+    fn watches_memory(&self) -> bool {
+        false
+    }
+
+    fn access(&mut self, _access: Access) {}
+}
+
+impl Observer for Trace {
+    fn instance(&mut self, instance: &Instance) {
+        if self.begin(instance.wave.index, instance.site(), instance.lanes) {
+            let result = instance.result();
+            for row in 0..result.rows() {
+                // Inactive lanes repeat the first active one, so that a uniform value is stored once.
+                let shown = |lane| if instance.lanes >> lane & 1 != 0 { lane } else { instance.lanes.trailing_zeros() };
+                self.add_row((0..instance.wave_size).map(|lane| result.word(row, shown(lane) as usize)));
+            }
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! A function decoded for running: each instruction is a step, made of a few actions on rows.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use wavelens_ir::{AtomicOp, Function, InstId};
+
+use super::arithmetic::{Number, Operation};
+use super::observer::Latitude;
+use super::row::{Reg, Row, Rows};
+use super::shape::Part;
+
+pub struct Program<'a> {
+    pub function: &'a Function,
+    pub params: Vec<Rows>,
+    pub constants: Vec<Row>,
+    pub local_rows: usize,
+    /// Lanes wait at slots, and a wave always runs the lowest slot that has any. That is maximal convergence.
+    pub slots: Vec<Slot>,
+    pub steps: Vec<Step>,
+    pub actions: Vec<Action>,
+    /// How many actions run on entry, to give the parameters their values.
+    pub prologue: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Slot {
+    Block {
+        first_step: u32,
+        irreducible: bool,
+    },
+    /// Follows the last block of a cycle. Lanes gather here before they go round again.
+    Latch {
+        header: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub inst: InstId,
+    pub actions: Range<usize>,
+    pub result: Rows,
+    pub operands: SmallVec<[Rows; 3]>,
+    /// Lanes run the step together only if they agree on these: a convergence token, an indirect callee.
+    pub split_by: SmallVec<[Reg; 1]>,
+    /// It feeds `llvm.amdgcn.strict.wwm`, so its actions run in every lane.
+    pub whole_wave: bool,
+    pub latitude: Option<Latitude>,
+    pub control: Option<Box<Control>>,
+}
+
+/// What happens after a step's actions, if the wave does not simply go on.
+#[derive(Clone, Debug)]
+pub enum Control {
+    Jump(Edge),
+    /// The edges in the order of `cases`, then the default. A conditional branch has the one case 1.
+    Switch {
+        value: Rows,
+        cases: Vec<Rows>,
+        edges: Vec<Edge>,
+    },
+    Return(Rows),
+    Call {
+        callee: Reg,
+        arguments: Vec<Rows>,
+    },
+    Barrier,
+    /// Each wave leaves its own part in the step's result, and gets the workgroup's there.
+    WorkgroupReduction(Operation),
+    /// The lanes in which the condition is false stop.
+    Kill(Reg),
+    EndWave,
+    Trap(&'static str),
+    Unreachable,
+    Unsupported(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub slot: u32,
+    /// The target's phis, as copies from source to destination that may run in this order.
+    pub copies: Vec<(Reg, Reg)>,
+    /// The same for values of whole-wave mode.
+    pub whole_wave_copies: Vec<(Reg, Reg)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub pointer: Reg,
+    pub space: u32,
+    pub align: u64,
+}
+
+/// A run of bits of a source row, and where it goes in the destination.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub source: Reg,
+    pub from: u32,
+    pub to: u32,
+    pub bits: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Compute {
+        dest: Reg,
+        operands: [Reg; 3],
+        operation: Operation,
+    },
+    Copy {
+        dest: Reg,
+        source: Reg,
+    },
+    Select {
+        dest: Reg,
+        condition: Reg,
+        if_true: Reg,
+        if_false: Reg,
+    },
+    Freeze {
+        dest: Reg,
+        source: Reg,
+    },
+    Repack {
+        dest: Reg,
+        pieces: Vec<Piece>,
+    },
+    /// Row `index * stride` after `first`, or poison if the index is not below `len`.
+    Pick {
+        dest: Reg,
+        first: Reg,
+        stride: u32,
+        len: u32,
+        index: Reg,
+    },
+    /// Makes poison of a value that lies in none of the half-open, wrapping ranges.
+    Restrict {
+        dest: Reg,
+        bits: u32,
+        ranges: Vec<(u64, u64)>,
+    },
+    /// Faults unless the row is true in every active lane.
+    Require {
+        condition: Reg,
+        otherwise: &'static str,
+    },
+    CastSpace {
+        dest: Reg,
+        source: Reg,
+        from: u32,
+        to: u32,
+    },
+    Query {
+        dest: Reg,
+        query: Query,
+    },
+    Memory(MemoryAction),
+    Lanes {
+        dest: Reg,
+        operands: [Reg; 4],
+        action: LaneAction,
+    },
+    /// The active lanes of one row, and the inactive lanes of another. It enters whole-wave mode.
+    SetInactive {
+        dest: Reg,
+        active: Reg,
+        inactive: Reg,
+    },
+    /// Copies the active lanes alone, even in whole-wave mode.
+    CopyActive {
+        dest: Reg,
+        source: Reg,
+    },
+    /// Copies the first active lane to all, for a value that lies in a scalar register whatever the compiler does.
+    Spread {
+        dest: Reg,
+        source: Reg,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Query {
+    WorkitemId(usize),
+    WorkgroupId(usize),
+    Lane,
+    ActiveLanes,
+    /// A token that no other instance has.
+    NewToken,
+}
+
+#[derive(Clone, Debug)]
+pub enum MemoryAction {
+    Load {
+        dest: Reg,
+        address: Address,
+        part: Part,
+    },
+    Store {
+        source: Reg,
+        address: Address,
+        part: Part,
+    },
+    /// `value` and the result have `count` elements of this type.
+    Update {
+        dest: Reg,
+        address: Address,
+        op: AtomicOp,
+        value: Reg,
+        element: Number,
+        count: u32,
+    },
+    /// The result is the old value, then whether it was the expected one.
+    Exchange {
+        dest: Reg,
+        address: Address,
+        expected: Reg,
+        replacement: Reg,
+        number: Number,
+    },
+    Allocate {
+        dest: Reg,
+        size: u64,
+        count: Reg,
+        align: u64,
+        space: u32,
+    },
+    /// Makes the contents of a stack variable undefined.
+    Forget(Address),
+    Move {
+        to: Address,
+        from: Address,
+        len: Reg,
+    },
+    Set {
+        to: Address,
+        byte: Reg,
+        len: Reg,
+    },
+    SaveStack(Reg),
+    RestoreStack(Reg),
+}
+
+/// An operation across lanes. Each comment lists the operands.
+#[derive(Clone, Copy, Debug)]
+pub enum LaneAction {
+    /// condition
+    Ballot { bits: u32 },
+    /// mask: whether the lane's own bit is set
+    TestBit,
+    /// mask, addend: the set bits that belong to lower lanes, the mask starting at this lane
+    CountBelow { first_lane: u32 },
+    /// value
+    ReadFirst,
+    /// value, lane
+    Read,
+    /// value, lane, old
+    Write,
+    /// old, value, low selectors, high selectors
+    Permlane { across: bool, fetch_inactive: bool, zero_fill: bool },
+    /// value
+    SwapHalves,
+    /// byte address, value; lanes reach only those in their own run of `span`
+    Push { span: usize },
+    /// byte address, value
+    Pull { span: usize },
+    /// value
+    Swizzle(u32),
+    /// old, value
+    Dpp { control: u32, rows: u32, banks: u32, zero_fill: bool },
+    /// value
+    Dpp8(u32),
+    /// value
+    Reduce(Operation),
+}
