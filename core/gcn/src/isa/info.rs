@@ -1,0 +1,335 @@
+//! One row of the table, and the notation in which rows are written.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use wavelens_protocol::{Feature, Generation};
+
+use super::table::TABLE;
+use super::{Class, Op, Slot, Type};
+use crate::Unit;
+use crate::mir::{Encoding, Inst};
+
+/// The encoding, under its name in AMD's manuals. `Vop1`, `Vop2` and `Vopc` mostly have a long form too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Pseudo,
+    Sop1,
+    Sop2,
+    Sopk,
+    Sopc,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Ds,
+    Flat,
+    Global,
+    Scratch,
+    Buffer,
+    TypedBuffer,
+}
+
+impl Format {
+    pub const fn is_scalar_alu(self) -> bool {
+        matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp)
+    }
+
+    pub const fn is_vector_alu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
+    }
+
+    /// Flat, global, scratch and buffer instructions; not those of LDS.
+    pub const fn is_vector_memory(self) -> bool {
+        matches!(self, Self::Flat | Self::Global | Self::Scratch) || self.is_buffer()
+    }
+
+    pub const fn is_buffer(self) -> bool {
+        matches!(self, Self::Buffer | Self::TypedBuffer)
+    }
+
+    /// `None` for a pseudo-instruction.
+    pub const fn unit(self) -> Option<Unit> {
+        match self {
+            Self::Pseudo => None,
+            Self::Smem => Some(Unit::Scalar),
+            _ if self.is_scalar_alu() => Some(Unit::Scalar),
+            _ => Some(Unit::Vector),
+        }
+    }
+}
+
+macro_rules! flags {
+    ($($(#[doc = $doc:literal])* $name:ident = $bits:expr;)*) => {
+        bitflags::bitflags! {
+            /// What an instruction does beyond its operands.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub struct Flags: u32 {
+                $($(#[doc = $doc])* const $name = $bits;)*
+            }
+        }
+
+        /// The bare names, for the table.
+        pub(super) mod flags {
+            $(pub const $name: super::Flags = super::Flags::$name;)*
+        }
+    };
+}
+
+flags! {
+    READS_SCC = 1;
+    WRITES_SCC = 1 << 1;
+    READS_VCC = 1 << 2;
+    READS_M0 = 1 << 3;
+    WRITES_M0 = 1 << 4;
+    /// Every vector instruction has it, but for those with `IGNORES_EXEC`.
+    READS_EXEC = 1 << 5;
+    WRITES_EXEC = 1 << 6;
+    IGNORES_EXEC = 1 << 7;
+    /// It also reads its first result's register: see [`Inst::tied`].
+    TIED = 1 << 8;
+    LOADS = 1 << 9;
+    STORES = 1 << 10;
+    /// It must stay, and stay in order, though its results are unused.
+    SIDE_EFFECTS = 1 << 11;
+    /// It may go on elsewhere than at the next instruction. A call does not count.
+    BRANCH = 1 << 12;
+    /// A lane's result depends on other lanes, or on which are active.
+    CROSS_LANE = 1 << 13;
+    TRANSCENDENTAL = 1 << 14;
+    /// Its constant-bus limit is one on every processor.
+    ONE_SCALAR = 1 << 15;
+    /// Its long form takes `op_sel`, on gfx9 too.
+    OP_SEL = 1 << 16;
+    /// Each source is a float or, by `op_sel_hi`, a half.
+    MIX = 1 << 17;
+    /// An LDS access to two places, each with its own offset.
+    PAIRED = 1 << 18;
+    /// Includes `LOADS` and `STORES`.
+    ATOMIC = 1 << 19 | 1 << 9 | 1 << 10;
+    /// `READS_EXEC`, `WRITES_EXEC` and `WRITES_SCC`.
+    SAVES_EXEC = 1 << 5 | 1 << 6 | 1 << 1;
+}
+
+/// All that is known of one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Info {
+    pub op: Op,
+    pub format: Format,
+    pub flags: Flags,
+    pub help: &'static str,
+    /// What computes the same with the first two operands exchanged. It may be unavailable.
+    pub commuted: Option<Op>,
+    /// The predicate: the first and last generations that can encode it, and the features that it needs.
+    pub first: Generation,
+    pub last: Generation,
+    pub(super) features: [Option<Feature>; 3],
+    /// On gfx9, gfx10 and gfx11.
+    mnemonics: [&'static str; 3],
+    short: Option<(Generation, Generation)>,
+    long: bool,
+    slots: [Slot; 5],
+    def_count: u8,
+    slot_count: u8,
+}
+
+/// Starts a group of rows. The signature is `results = operands`, each a type (`b16 b32 b64 i64 b96 … b512`, `f16 f32
+/// f64`, packed `2b16 2f16`) in the format's usual class, or after `s:` (SGPR), `v:` (VGPR), `c:` (SGPR or constant),
+/// `literal:` or `base:`; or one of `mask`, `imm`, `lane`, `label`, `address` and `offset`. See [`Class`].
+pub(super) const fn row(format: Format, signature: &str) -> Info {
+    let vector = matches!(format.unit(), Some(Unit::Vector));
+    let has_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let mut info = Info {
+        op: Op::p_phi,
+        format,
+        flags: if vector { Flags::READS_EXEC } else { Flags::empty() },
+        help: "",
+        commuted: None,
+        first: Generation::Gfx9,
+        last: Generation::Gfx11,
+        features: [None; 3],
+        mnemonics: [""; 3],
+        short: if has_short { Some((Generation::Gfx9, Generation::Gfx11)) } else { None },
+        long: true,
+        slots: [Slot { class: Class::Any, ty: Type::B32 }; 5],
+        def_count: 0,
+        slot_count: 0,
+    };
+    let mut usual = if vector { Class::Vgpr } else { Class::Sgpr };
+    let mut rest = signature.as_bytes();
+    while !rest.is_empty() {
+        let mut length = 0;
+        while length < rest.len() && rest[length] != b' ' {
+            length += 1;
+        }
+        let (word, tail) = rest.split_at(length);
+        rest = tail.trim_ascii_start();
+        if let b"=" = word {
+            info.def_count = info.slot_count;
+            if format.is_vector_alu() {
+                usual = Class::Any;
+            } else if format.is_scalar_alu() {
+                usual = Class::Scalar;
+            }
+        } else {
+            info.slots[info.slot_count as usize] = Slot::parse(word, usual);
+            info.slot_count += 1;
+        }
+    }
+    info
+}
+
+pub(super) const fn pseudo() -> Info {
+    row(Format::Pseudo, "=")
+}
+
+/// The notation of the table.
+impl Info {
+    pub(super) const fn named(self, op: Op, name: &'static str, help: &'static str) -> Self {
+        Self { op, mnemonics: [name; 3], help, ..self }
+    }
+
+    /// Its mnemonic from gfx10 on.
+    pub(super) const fn gfx10(self, name: &'static str) -> Self {
+        Self { mnemonics: [self.mnemonics[0], name, name], ..self }
+    }
+
+    pub(super) const fn gfx11(mut self, name: &'static str) -> Self {
+        self.mnemonics[2] = name;
+        self
+    }
+
+    pub(super) const fn with(mut self, mut flags: &[Flags]) -> Self {
+        while let [first, rest @ ..] = flags {
+            self.flags = self.flags.union(*first);
+            flags = rest;
+        }
+        if self.flags.contains(Flags::IGNORES_EXEC) {
+            self.flags = self.flags.difference(Flags::READS_EXEC);
+        }
+        self
+    }
+
+    pub(super) const fn commutes(self) -> Self {
+        self.twin(self.op)
+    }
+
+    pub(super) const fn twin(self, twin: Op) -> Self {
+        Self { commuted: Some(twin), ..self }
+    }
+
+    pub(super) const fn needs(mut self, feature: Feature) -> Self {
+        let mut free = 0;
+        while self.features[free].is_some() {
+            free += 1;
+        }
+        self.features[free] = Some(feature);
+        self
+    }
+
+    /// Introduced by gfx10 or gfx11, whose feature it therefore needs too.
+    pub(super) const fn since(self, first: Generation) -> Self {
+        let feature = if matches!(first, Generation::Gfx10) { Feature::Gfx10Insts } else { Feature::Gfx11Insts };
+        Self { first, ..self }.needs(feature)
+    }
+
+    pub(super) const fn until(self, last: Generation) -> Self {
+        Self { last, ..self }
+    }
+
+    pub(super) const fn short_in(self, first: Generation, last: Generation) -> Self {
+        Self { short: Some((first, last)), ..self }
+    }
+
+    pub(super) const fn short_only(self) -> Self {
+        Self { long: false, ..self }
+    }
+}
+
+impl Info {
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.contains(flags)
+    }
+
+    pub fn mnemonic(&self, generation: Generation) -> &'static str {
+        match generation.max(self.first) {
+            Generation::Gfx10 => self.mnemonics[1],
+            later if later > Generation::Gfx10 => self.mnemonics[2],
+            _ => self.mnemonics[0],
+        }
+    }
+
+    /// The features that it needs.
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        self.features.into_iter().flatten()
+    }
+
+    /// Whether it has a 32-bit vector encoding.
+    pub fn has_short(&self, generation: Generation) -> bool {
+        self.short.is_some_and(|(first, last)| (first..=last).contains(&generation))
+    }
+
+    /// Whether it has both a short and a long vector encoding, so that `Modifiers::encoding` chooses.
+    pub fn has_both_encodings(&self, generation: Generation) -> bool {
+        self.long && self.has_short(generation)
+    }
+
+    /// Whether this use of it is in a 32-bit vector encoding, perhaps with a word of DPP or SDWA after it.
+    pub fn is_short(&self, inst: &Inst) -> bool {
+        !self.long || inst.modifiers.encoding == Encoding::Short
+    }
+
+    pub fn defs(&self) -> &[Slot] {
+        &self.slots[..self.def_count.into()]
+    }
+
+    pub fn uses(&self) -> &[Slot] {
+        &self.slots[self.def_count.into()..self.slot_count.into()]
+    }
+
+    /// The places of the results and of the operands, in the form that has a result or has none. An atomic need not
+    /// return and `v_cmpx` has no result from gfx10; a buffer atomic that returns has its data as the tied operand.
+    pub fn slots(&self, has_result: bool) -> (&[Slot], &[Slot]) {
+        let optional = match self.format {
+            Format::Flat | Format::Global => self.has(Flags::ATOMIC),
+            Format::Vopc => self.has(Flags::WRITES_EXEC),
+            Format::Buffer if has_result && self.has(Flags::ATOMIC) => return self.uses().split_at(1),
+            _ => false,
+        };
+        (if optional && !has_result { &[] } else { self.defs() }, self.uses())
+    }
+}
+
+impl Op {
+    pub fn info(self) -> &'static Info {
+        &TABLE[self as usize]
+    }
+
+    pub fn all() -> impl Iterator<Item = Op> {
+        TABLE.iter().map(|info| info.op)
+    }
+
+    /// The variant's own name.
+    pub fn name(self) -> &'static str {
+        self.info().mnemonics[0]
+    }
+
+    /// Finds an instruction by its mnemonic on any generation, without a suffix such as `_e32`.
+    pub fn named(mnemonic: &str) -> Option<Op> {
+        static BY_NAME: LazyLock<FxHashMap<&str, Op>> =
+            LazyLock::new(|| TABLE.iter().flat_map(|info| info.mnemonics.map(|name| (name, info.op))).collect());
+        BY_NAME.get(mnemonic).copied()
+    }
+
+    pub fn format(self) -> Format {
+        self.info().format
+    }
+
+    /// Whether it has all of these flags.
+    pub fn has(self, flags: Flags) -> bool {
+        self.info().has(flags)
+    }
+}
