@@ -1,6 +1,9 @@
 //! The IR passes of wavelens. Each takes one function, keeps the ids of its instructions and says what it did.
 
 mod context;
+mod control_flow;
+mod edit;
+mod ssa;
 
 pub use context::{CostModel, PassContext, PassResult, Remarks};
 use wavelens_ir::Function;
@@ -9,7 +12,16 @@ use wavelens_ir::Function;
 pub type Pass = fn(&mut Function, &mut PassContext) -> PassResult;
 
 /// Every IR pass, under its name in [`wavelens_protocol::PASSES`].
-const TABLE: &[(&str, Pass)] = &[];
+const TABLE: &[(&str, Pass)] = &[
+    ("lower-switch", control_flow::lower_switch::run),
+    ("amdgpu-unify-divergent-exit-nodes", control_flow::unify_exits::run),
+    ("fix-irreducible", control_flow::fix_irreducible::run),
+    ("unify-loop-exits", control_flow::unify_loop_exits::run),
+    ("structurizecfg", control_flow::structurize::run),
+    ("amdgpu-annotate-uniform", control_flow::annotate_uniform::run),
+    ("si-annotate-control-flow", control_flow::annotate_control_flow::run),
+    ("lcssa", control_flow::lcssa::run),
+];
 
 pub fn find_pass(name: &str) -> Option<Pass> {
     TABLE.iter().find(|(known, _)| *known == name).map(|(_, pass)| *pass)

@@ -1,0 +1,253 @@
+//! Edits that several passes share.
+
+use rustc_hash::FxHashSet;
+use wavelens_analysis::{Effects, reverse_postorder};
+use wavelens_ir::{BinaryOp, Block, Builder, Function, Inst, InstId, Module, Op, Position, Type, Value};
+
+/// Adds a block called after another, as `loop.exit` is after `loop`.
+pub fn add_block_like(module: &mut Module, function: &mut Function, like: Block, suffix: &str) -> Block {
+    let name = match function.block_name(like) {
+        Some(name) => format!("{}.{suffix}", module.text(name)),
+        None => suffix.to_owned(),
+    };
+    function.create_block(Some(module.name(&name)))
+}
+
+/// Names `inst` after `like`, if that has a name.
+pub fn name_like(module: &mut Module, function: &mut Function, inst: InstId, like: Value, suffix: &str) {
+    let name = match like {
+        Value::Inst(like) => function[like].name,
+        Value::Param(index) => function.params()[index as usize].name,
+        Value::Const(_) => None,
+    };
+    function[inst].name = name.map(|name| match module.text(name) {
+        text if text.ends_with(suffix) => name,
+        text => module.name(&format!("{text}{suffix}")),
+    });
+}
+
+pub fn terminator(function: &Function, block: Block) -> InstId {
+    function.terminator(block).expect("a finished block has a terminator")
+}
+
+/// The condition and the two targets of a block that ends in a conditional `br`.
+pub fn conditional_branch(function: &Function, block: Block) -> Option<(Value, Block, Block)> {
+    let branch = &function[function.terminator(block)?];
+    match (&branch.op, branch.blocks()) {
+        (Op::Br, &[if_true, if_false]) => Some((branch.operand(0), if_true, if_false)),
+        _ => None,
+    }
+}
+
+/// Turns a terminator into a `br` under the same id. Phis are the caller's to mend.
+pub fn rewrite_branch(module: &Module, function: &mut Function, inst: InstId, condition: &[Value], targets: &[Block]) {
+    function.set_operands(inst, condition);
+    function.set_blocks(inst, targets);
+    function[inst].op = Op::Br;
+    function[inst].metadata.retain(|(kind, _)| matches!(module.text(*kind), "dbg" | "llvm.loop"));
+}
+
+/// Makes a block jump to one of its successors and nowhere else.
+pub fn keep_only_edge(module: &Module, function: &mut Function, block: Block, target: Block) {
+    let mut dropped = function.successors(block).to_vec();
+    if let Some(kept) = dropped.iter().position(|&successor| successor == target) {
+        dropped.remove(kept);
+    }
+    for successor in dropped {
+        drop_phi_entry(function, successor, block);
+    }
+    rewrite_branch(module, function, terminator(function, block), &[], &[target]);
+}
+
+/// Takes the entry for one edge out of each phi of `block`.
+pub fn drop_phi_entry(function: &mut Function, block: Block, from: Block) {
+    for phi in function.phis(block).collect::<Vec<_>>() {
+        if let Some(index) = function[phi].blocks().iter().rposition(|&incoming| incoming == from) {
+            function.remove_incoming(phi, index);
+        }
+    }
+}
+
+pub fn set_incoming(function: &mut Function, phi: InstId, entries: impl IntoIterator<Item = (Block, Value)>) {
+    let (blocks, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+    function.set_operands(phi, &values);
+    function.set_blocks(phi, &blocks);
+}
+
+/// Makes the phis of `block` expect from `new` what they got from `old`.
+pub fn rename_predecessor(function: &mut Function, block: Block, old: Block, new: Block) {
+    for phi in function.phis(block).collect::<Vec<_>>() {
+        for index in 0..function[phi].blocks().len() {
+            if function[phi].blocks()[index] == old {
+                function.set_block(phi, index, new);
+            }
+        }
+    }
+}
+
+/// Points every edge from `block` to `old` at `new`. Phis are the caller's to mend.
+pub fn redirect(function: &mut Function, block: Block, old: Block, new: Block) {
+    let branch = terminator(function, block);
+    for slot in 0..function[branch].blocks().len() {
+        if function[branch].blocks()[slot] == old {
+            function.set_block(branch, slot, new);
+        }
+    }
+}
+
+/// Moves `first` and what follows it into a new block. The old block is left without a terminator.
+pub fn split_block(module: &mut Module, function: &mut Function, first: InstId, suffix: &str) -> Block {
+    let block = function.block_of(first);
+    let tail = add_block_like(module, function, block, suffix);
+    function.place_block(tail, function.next_block(block));
+    move_tail(function, first, tail);
+    tail
+}
+
+/// Moves `first` and what follows it, terminator and all, to the end of another block.
+pub fn move_tail(function: &mut Function, first: InstId, to: Block) {
+    let from = function.block_of(first);
+    let mut next = Some(first);
+    while let Some(inst) = next {
+        next = function.next_inst(inst);
+        function.move_to(inst, Position::End(to));
+    }
+    for successor in distinct(function.successors(to)) {
+        rename_predecessor(function, successor, from, to);
+    }
+}
+
+/// Sends the edges from `sources` to `block` through a new block, which is placed just before it.
+pub fn split_predecessors(
+    module: &mut Module,
+    function: &mut Function,
+    block: Block,
+    sources: &[Block],
+    suffix: &str,
+) -> Block {
+    let new = add_block_like(module, function, block, suffix);
+    function.place_block(new, Some(block));
+    let is_source: FxHashSet<Block> = sources.iter().copied().collect();
+    for phi in function.phis(block).collect::<Vec<_>>() {
+        let (moved, mut kept): (Vec<_>, Vec<_>) =
+            function[phi].incoming().partition(|(from, _)| is_source.contains(from));
+        let mut value = moved[0].1;
+        if moved.iter().any(|entry| entry.1 != value) {
+            let ty = function[phi].ty;
+            let merged = Builder::at(module, function, Position::End(new), Some(phi)).phi(ty);
+            name_like(module, function, merged, phi.into(), ".ph");
+            set_incoming(function, merged, moved);
+            value = merged.into();
+        }
+        kept.push((new, value));
+        set_incoming(function, phi, kept);
+    }
+    let origin = function.terminator(sources[0]);
+    for &source in sources {
+        redirect(function, source, block, new);
+    }
+    Builder::at(module, function, Position::End(new), origin).jump(block);
+    new
+}
+
+/// The blocks of a list, each once, in order.
+pub fn distinct(blocks: &[Block]) -> Vec<Block> {
+    let mut seen = FxHashSet::default();
+    blocks.iter().copied().filter(|&block| blocks.len() == 1 || seen.insert(block)).collect()
+}
+
+/// Deletes the blocks that the entry does not lead to, and says how many there were.
+pub fn remove_unreachable_blocks(function: &mut Function) -> usize {
+    let mut reachable = vec![false; function.block_id_limit()];
+    for block in reverse_postorder(function) {
+        reachable[block.as_u32() as usize] = true;
+    }
+    let is_live = |block: Block| reachable[block.as_u32() as usize];
+    let dead: Vec<Block> = function.blocks().filter(|&block| !is_live(block)).collect();
+    let bereaved: Vec<Block> =
+        dead.iter().flat_map(|&block| function.successors(block)).copied().filter(|&block| is_live(block)).collect();
+    for block in distinct(&bereaved) {
+        for phi in function.phis(block).collect::<Vec<_>>() {
+            let kept: Vec<_> = function[phi].incoming().filter(|&(from, _)| is_live(from)).collect();
+            set_incoming(function, phi, kept);
+        }
+    }
+    for &block in &dead {
+        function.remove_block(block);
+    }
+    dead.len()
+}
+
+/// The one value that a phi can have, apart from itself.
+pub fn sole_incoming(function: &Function, phi: InstId) -> Option<Value> {
+    let mut others = function[phi].operands().iter().copied().filter(|&value| value != phi.into());
+    let first = others.next()?;
+    others.all(|value| value == first).then_some(first)
+}
+
+pub fn is_dead(module: &Module, function: &Function, inst: InstId) -> bool {
+    function.users(inst).is_empty()
+        && !function[inst].op.is_terminator()
+        && !matches!(function[inst].op, Op::LandingPad { .. })
+        && Effects::of(module, function, inst).is_removable()
+}
+
+/// Deletes a value's instruction if nothing needs it, and so on through its operands.
+pub fn remove_if_dead(module: &Module, function: &mut Function, value: Value) {
+    let mut pending: Vec<InstId> = value.inst().into_iter().collect();
+    while let Some(inst) = pending.pop() {
+        if function.has_inst(inst) && is_dead(module, function, inst) {
+            pending.extend(function[inst].operands().iter().filter_map(|operand| operand.inst()));
+            function.remove(inst);
+        }
+    }
+}
+
+/// `x`, if the value is `xor x, -1`.
+pub fn negated(module: &Module, function: &Function, value: Value) -> Option<Value> {
+    let inst = function.definition(value)?;
+    (inst.op == Op::Binary(BinaryOp::Xor) && module.as_int(inst.operand(1)) == Some(-1)).then(|| inst.operand(0))
+}
+
+/// Makes a comparison, or a phi of constants, give the opposite result. Says whether the value was one.
+pub fn invert_in_place(module: &mut Module, function: &mut Function, value: Value) -> bool {
+    let Value::Inst(inst) = value else { return false };
+    match function[inst].op {
+        Op::ICmp(predicate) => function[inst].op = Op::ICmp(predicate.inverse()),
+        Op::FCmp(predicate) => function[inst].op = Op::FCmp(predicate.inverse()),
+        Op::Phi if function[inst].ty == Type::I1 => {
+            let operands = function[inst].operands().iter();
+            let Some(bits) = operands.map(|&operand| module.as_uint(operand)).collect::<Option<Vec<_>>>() else {
+                return false;
+            };
+            let flipped: Vec<Value> = bits.into_iter().map(|bit| module.boolean(bit == 0)).collect();
+            function.set_operands(inst, &flipped);
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// Whether an instruction carries metadata of a kind.
+pub fn is_marked(module: &Module, inst: &Inst, kind: &str) -> bool {
+    module.attachment(&inst.metadata, kind).is_some()
+}
+
+/// Attaches or takes off an empty node, and says whether that was a change.
+pub fn set_mark(module: &mut Module, inst: &mut Inst, kind: &str, on: bool) -> bool {
+    if is_marked(module, inst, kind) == on {
+        return false;
+    }
+    let name = module.name(kind);
+    if on {
+        inst.metadata.push((name, module.empty_metadata()));
+    } else {
+        inst.metadata.retain(|(other, _)| *other != name);
+    }
+    true
+}
+
+/// "1 block", "2 blocks".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
