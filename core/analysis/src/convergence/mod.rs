@@ -1,6 +1,7 @@
 //! Convergent operations: their scopes, when they may move, and where they are misused.
 
 mod scope;
+mod warnings;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_ir::{Block, DomTree, Function, InstId, Intrinsic, Module};
@@ -8,6 +9,7 @@ use wavelens_protocol::{Scope, SinkConvergent, UniformityPrecision};
 use wavelens_target::Subtarget;
 
 pub use self::scope::OperationScopes;
+pub use self::warnings::convergence_warnings;
 use crate::effects::Effects;
 use crate::uniformity::{Split, Uniformity};
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelens_ir::{Block, DomTree, Function, Graph, reverse_postorder};
 
-use crate::cycles::{Cycle, Cycles};
+use crate::{Cycle, Cycles};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node(u32);

@@ -3,7 +3,9 @@
 //! The rules are those of LLVM's "Convergence and Uniformity", applied at each scope: a value is no wider than its
 //! source, its operands, the branches whose paths join at it, and the exits of the cycles that its operands leave.
 
+mod explain;
 mod joins;
+mod listing;
 mod masks;
 mod propagate;
 mod sharp;
@@ -15,9 +17,12 @@ use wavelens_ir::{Block, Function, InstId, Module, Value};
 use wavelens_protocol::{Scope, UniformityPrecision};
 use wavelens_target::Subtarget;
 
+pub(crate) use self::explain::threads;
+pub use self::explain::{Explainer, Reason};
+pub use self::listing::uniformity_listing;
 pub use self::masks::Masks;
 pub use self::sources::Source;
-use crate::cycles::{Cycle, Cycles};
+use crate::{Cycle, Cycles};
 
 /// Why a value is no wider than it is. Following causes always ends, at a source or at [`Cause::Nothing`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

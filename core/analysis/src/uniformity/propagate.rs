@@ -13,7 +13,7 @@ use wavelens_protocol::Scope;
 use super::joins::{Joins, Meeting};
 use super::sources::{Rule, Source, Sources};
 use super::{Cause, CycleVerdict, Split, Uniformity, Verdict, sharp};
-use crate::cycles::{Cycle, Cycles};
+use crate::{Cycle, Cycles};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reads {

@@ -239,7 +239,9 @@ impl Runner<'_> {
             Action::Transform(pass) => pass,
             Action::Verify => return self.verify(function, history),
             Action::PrintUniformity => {
-                /*UNIFORMITY*/
+                let precision = self.config.options.uniformity_precision;
+let uniformity = wavelens_analysis::Uniformity::new(&self.module, function, &history.subtarget, precision);
+history.printed += &wavelens_analysis::uniformity_listing(&self.module, function, &uniformity);
                 return;
             }
         };

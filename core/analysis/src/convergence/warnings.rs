@@ -1,0 +1,59 @@
+//! Convergent operations that may not do what their author meant.
+
+use std::cell::LazyCell;
+
+use wavelens_ir::{Function, InstId, Intrinsic, Module, Printer, Remark, RemarkKind};
+use wavelens_protocol::Scope;
+
+use super::OperationScopes;
+use crate::uniformity::{Masks, Uniformity, threads};
+
+pub fn convergence_warnings(module: &Module, function: &Function, uniformity: &Uniformity) -> Vec<Remark> {
+    let printer = LazyCell::new(|| Printer::new(module, function));
+    let masks = LazyCell::new(|| Masks::new(function, uniformity));
+    let (cycles, mut scopes) = (uniformity.cycles(), OperationScopes::default());
+    let mut warnings = Vec::new();
+    for (block, inst) in cycles.order().iter().flat_map(|&block| function.insts(block).map(move |inst| (block, inst))) {
+        let Some(scope) = scopes.of(module, function, inst).filter(|scope| !scope.is_divergent()) else { continue };
+        let mut warn = |rule, other: Option<InstId>, what: String| {
+            let callee = module.callee(&function[inst]).map(|callee| module.global_text(callee));
+            let message = format!("{} {what}.", callee.as_deref().unwrap_or("This convergent call"));
+            let insts = [inst].into_iter().chain(other).collect();
+            warnings.push(Remark { kind: RemarkKind::Warning, rule, insts, message });
+        };
+        if scope == Scope::Workgroup
+            && let Some(split) = masks.split(block).filter(|split| split.scope > scope)
+        {
+            let (threads, branch) = (threads(split.scope), printer.block(split.branch));
+            let what = format!("needs the whole workgroup, but {threads} may part at the branch in {branch}");
+            warn("barrier-under-branch", function.terminator(split.branch), what);
+        }
+        if let Some(cycle) = cycles.around(block).find(|&cycle| !cycles.is_reducible(cycle)) {
+            let header = printer.block(cycles.header(cycle));
+            let what =
+                format!("is in the irreducible cycle at {header}, where it is not defined which threads run together");
+            warn("convergent-in-irreducible-cycle", None, what);
+        }
+        for &index in uniform_operands(module.intrinsic(&function[inst])) {
+            let Some(&operand) = function[inst].arguments().get(index) else { continue };
+            if uniformity.use_scope(function, inst, index).is_divergent() {
+                let name = printer.value(operand);
+                let what =
+                    format!("needs a uniform {name}, which is divergent here, so the first active lane's is used");
+                warn("divergent-lane-selector", operand.inst(), what);
+            }
+        }
+    }
+    warnings
+}
+
+/// The arguments that the hardware reads from scalar registers.
+fn uniform_operands(intrinsic: Option<Intrinsic>) -> &'static [usize] {
+    match intrinsic {
+        Some(Intrinsic::InverseBallot) => &[0],
+        Some(Intrinsic::ReadLane) => &[1],
+        Some(Intrinsic::WriteLane) => &[0, 1],
+        Some(Intrinsic::Permlane16 | Intrinsic::PermlaneX16) => &[2, 3],
+        _ => &[],
+    }
+}

@@ -1,0 +1,188 @@
+//! How many registers the live values of the IR would need at each instruction.
+//!
+//! It is an estimate from before selection: it knows each value's bank and size, and not the back end's temporaries.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::EntityRef;
+use wavelens_ir::address_space::{CONSTANT, CONSTANT_32BIT, GLOBAL};
+use wavelens_ir::{Block, CastOp, Function, InstId, Module, Op, Type, Value};
+use wavelens_protocol::Registers;
+use wavelens_target::Subtarget;
+
+use crate::liveness::Liveness;
+use crate::uniformity::Uniformity;
+
+#[derive(Clone, Debug)]
+pub struct Pressure {
+    liveness: Liveness,
+    inst_sizes: Vec<Registers>,
+    param_sizes: Vec<Registers>,
+    /// By instruction, what is live just after it, its own result included.
+    after: Vec<Registers>,
+    /// By block, the most of each bank that is live anywhere in it.
+    block_peaks: Vec<Registers>,
+    peak_inst: Option<InstId>,
+}
+
+fn plus(a: Registers, b: Registers) -> Registers {
+    Registers { scalar: a.scalar + b.scalar, vector: a.vector + b.vector }
+}
+
+fn minus(a: Registers, b: Registers) -> Registers {
+    Registers { scalar: a.scalar - b.scalar, vector: a.vector - b.vector }
+}
+
+fn most(a: Registers, b: Registers) -> Registers {
+    Registers { scalar: a.scalar.max(b.scalar), vector: a.vector.max(b.vector) }
+}
+
+impl Pressure {
+    pub fn new(module: &Module, function: &Function, subtarget: &Subtarget, uniformity: &Uniformity) -> Self {
+        let sizes = Sizes { module, function, subtarget, uniformity };
+        let mut pressure = Self {
+            liveness: Liveness::new(function),
+            inst_sizes: vec![Registers::default(); function.inst_id_limit()],
+            param_sizes: (0..function.params().len() as u32).map(|index| sizes.of(Value::Param(index))).collect(),
+            after: vec![Registers::default(); function.inst_id_limit()],
+            block_peaks: vec![Registers::default(); function.block_id_limit()],
+            peak_inst: None,
+        };
+        for inst in function.all_insts() {
+            pressure.inst_sizes[inst.index()] = sizes.of(inst.into());
+        }
+        // By value, the last block in whose scan it was live.
+        let mut marks = vec![None; function.inst_id_limit() + function.params().len()];
+        for block in function.blocks() {
+            pressure.scan(function, block, &mut marks);
+        }
+        pressure.peak_inst = function.all_insts().min_by_key(|&inst| std::cmp::Reverse(pressure.at(inst).vector));
+        pressure
+    }
+
+    fn scan(&mut self, function: &Function, block: Block, marks: &mut [Option<Block>]) {
+        let mut becomes_live = |value: &Value| {
+            let index = match *value {
+                Value::Inst(inst) => inst.index(),
+                Value::Param(index) => function.inst_id_limit() + index as usize,
+                Value::Const(_) => return false,
+            };
+            marks[index].replace(block) != Some(block)
+        };
+        let mut add = |this: &Self, live, values: &[Value]| {
+            values.iter().filter(|value| becomes_live(value)).map(|&value| this.registers(value)).fold(live, plus)
+        };
+        let mut live = add(self, Registers::default(), self.liveness.live_out(block));
+        let mut peak = live;
+        for inst in function.insts_reversed(block) {
+            live = add(self, live, &[inst.into()]);
+            self.after[inst.index()] = live;
+            peak = most(peak, live);
+            if !function[inst].is_phi() {
+                live = add(self, minus(live, self.registers(inst)), function[inst].operands());
+            }
+        }
+        self.block_peaks[block.index()] = most(peak, live);
+    }
+
+    pub fn liveness(&self) -> &Liveness {
+        &self.liveness
+    }
+
+    /// What one value takes.
+    pub fn registers(&self, value: impl Into<Value>) -> Registers {
+        match value.into() {
+            Value::Inst(inst) => self.inst_sizes[inst.index()],
+            Value::Param(index) => self.param_sizes[index as usize],
+            Value::Const(_) => Registers::default(),
+        }
+    }
+
+    /// What is live just after an instruction, its own result included.
+    pub fn at(&self, inst: InstId) -> Registers {
+        self.after[inst.index()]
+    }
+
+    /// The most of each bank that is live anywhere.
+    pub fn peak(&self) -> Registers {
+        self.block_peaks.iter().copied().fold(Registers::default(), most)
+    }
+
+    /// The first instruction after which the most vector registers are live.
+    pub fn peak_inst(&self) -> Option<InstId> {
+        self.peak_inst
+    }
+
+    /// The values that [`Self::at`] counts.
+    pub fn live_after(&self, function: &Function, inst: InstId) -> Vec<Value> {
+        let block = function.block_of(inst);
+        let mut live: BTreeSet<Value> = self.liveness.live_out(block).iter().copied().collect();
+        for later in function.insts_reversed(block).take_while(|&later| later != inst) {
+            if function[later].is_phi() {
+                live.insert(later.into());
+            } else {
+                live.remove(&later.into());
+                live.extend(function[later].operands());
+            }
+        }
+        live.insert(inst.into());
+        live.into_iter().filter(|&value| self.registers(value) != Registers::default()).collect()
+    }
+}
+
+struct Sizes<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    subtarget: &'a Subtarget,
+    uniformity: &'a Uniformity,
+}
+
+impl Sizes<'_> {
+    /// Keeps sums within 32 bits, and is far more than any register file holds.
+    const MAX_REGISTERS: u64 = 1024;
+
+    fn of(&self, value: Value) -> Registers {
+        let Self { module, function, uniformity, .. } = *self;
+        let ty = function.type_of(module, value);
+        if function
+            .definition(value)
+            .is_some_and(|inst| matches!(inst.op, Op::Alloca { .. }) && inst.operands().is_empty())
+        {
+            return Registers::default();
+        }
+        let in_cycle =
+            value.inst().is_some_and(|inst| uniformity.cycles().innermost(function.block_of(inst)).is_some());
+        let seen_apart = |&user| uniformity.scope_in(function, value, function.block_of(user)).is_divergent();
+        let per_lane = uniformity.is_divergent(value) || in_cycle && function.users(value).iter().any(seen_apart);
+        let count = |registers: u64| registers.min(Self::MAX_REGISTERS) as u32;
+        if module.types.scalar(ty) == Type::I1 {
+            let each = if per_lane { self.subtarget.wave_size() / 32 } else { 1 };
+            return Registers { scalar: count(module.types.bits(ty)) * each, vector: 0 };
+        }
+        let words = count(module.types.bits(ty).div_ceil(32));
+        if per_lane || self.needs_vector_unit(value) {
+            Registers { scalar: 0, vector: words }
+        } else {
+            Registers { scalar: words, vector: 0 }
+        }
+    }
+
+    /// The scalar unit has no floating point, and loads only from global memory.
+    fn needs_vector_unit(&self, value: Value) -> bool {
+        let Self { module, function, .. } = *self;
+        let Some(inst) = function.definition(value) else { return false };
+        match &inst.op {
+            Op::Binary(op) => op.is_float(),
+            Op::Cast(op) => {
+                use CastOp::{FpExt, FpToSi, FpToUi, FpTrunc, SiToFp, UiToFp};
+                matches!(op, FpExt | FpTrunc | FpToSi | FpToUi | SiToFp | UiToFp)
+            }
+            Op::Load(access) => {
+                let space = module.types.address_space(function.type_of(module, inst.operand(0)));
+                !access.is_simple() || !matches!(space, Some(GLOBAL | CONSTANT | CONSTANT_32BIT))
+            }
+            Op::Call(_) => module.types.float_kind(module.types.scalar(inst.ty)).is_some(),
+            _ => false,
+        }
+    }
+}
