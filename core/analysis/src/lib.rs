@@ -2,7 +2,6 @@
 
 mod aliasing;
 mod convergence;
-mod cycles;
 mod effects;
 mod known_bits;
 mod library;
@@ -13,7 +12,6 @@ mod uniformity;
 
 pub use aliasing::{Address, Aliasing, Index, Location, is_constant_memory, underlying_object};
 pub use convergence::{Convergence, Obstacle, OperationScopes, convergence_warnings};
-pub use cycles::{Cycle, Cycles};
 pub use effects::Effects;
 pub use known_bits::KnownBits;
 pub use liveness::Liveness;
@@ -22,3 +20,4 @@ pub use pressure::Pressure;
 pub use uniformity::{Cause, Explainer, Masks, Reason, Source, Split, Uniformity, uniformity_listing};
 pub use wavelens_ir::{DomTree, Graph, reverse_postorder};
 pub use wavelens_target::{MemoryEffects, ModRef};
+pub use wavelens_ir::{Cycle, Cycles};

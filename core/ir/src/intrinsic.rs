@@ -220,7 +220,9 @@ impl Intrinsic {
 fn is_type_suffix(suffix: &str) -> bool {
     let sized =
         |prefix| suffix.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()));
-    ["i", "f", "bf", "p", "v", "a", "nxv", "ppcf"].into_iter().any(sized) || suffix.starts_with("sl_")
+    ["i", "f", "bf", "p", "v", "a", "nxv", "ppcf"].into_iter().any(sized)
+        || suffix.starts_with("sl_")
+        || suffix.starts_with("s_")
 }
 
 impl Module {
@@ -237,6 +239,14 @@ impl Module {
     fn mangle(&self, ty: Type, name: &mut String) {
         // Writing to a string cannot fail.
         let _ = match self.types[ty] {
+            TypeKind::Array { element, len } => write!(name, "a{len}").map(|()| self.mangle(element, name)),
+            TypeKind::NamedStruct(struct_name) => write!(name, "s_{}s", self.text(struct_name)),
+            TypeKind::Struct { ref fields, .. } => {
+                name.push_str("sl_");
+                fields.iter().for_each(|&field| self.mangle(field, name));
+                write!(name, "s")
+            }
+            TypeKind::Float(FloatKind::PpcFp128) => write!(name, "ppcf128"),
             TypeKind::Int(bits) => write!(name, "i{bits}"),
             TypeKind::Float(FloatKind::BFloat) => write!(name, "bf16"),
             TypeKind::Float(kind) => write!(name, "f{}", kind.bits()),

@@ -25,7 +25,34 @@ pub mod address_space {
     }
 }
 
+/// The size of `target("amdgcn.named.barrier", 0)`, the only target type that amdgcn has.
+const TARGET_TYPE_BITS: u64 = 128;
+
+/// What is known about an aggregate without walking it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measure {
+    pub(crate) bits: u64,
+    pub(crate) alignment: u64,
+    pub(crate) is_sized: bool,
+    pub(crate) depth: u32,
+    /// Its members at every level, with each array's element counted once.
+    pub(crate) members: u64,
+    /// Its members at every level, with every element counted.
+    pub(crate) elements: u64,
+}
+
 impl Types {
+    /// Whether values of the type can be held in memory.
+    pub fn is_sized(&self, ty: Type) -> bool {
+        match self[ty] {
+            TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer(_) | TypeKind::Vector { .. } => true,
+            TypeKind::Target { .. } => true,
+            _ if let Some(measure) = self.measures[ty] => measure.is_sized,
+            TypeKind::Array { element, .. } => self.is_sized(element),
+            _ => self.fields(ty).is_some_and(|(fields, _)| fields.iter().all(|&field| self.is_sized(field))),
+        }
+    }
+
     /// The bits that a value occupies, without tail padding for scalars and vectors. Zero for an unsized type.
     pub fn bits(&self, ty: Type) -> u64 {
         match self[ty] {
@@ -33,6 +60,8 @@ impl Types {
             TypeKind::Float(kind) => kind.bits().into(),
             TypeKind::Pointer(space) => address_space::pointer_bits(space).into(),
             TypeKind::Vector { element, len, .. } => self.bits(element).saturating_mul(len.into()),
+            TypeKind::Target { .. } => TARGET_TYPE_BITS,
+            _ if let Some(measure) = self.measures[ty] => measure.bits,
             TypeKind::Array { element, len } => self.alloc_size(element).saturating_mul(len).saturating_mul(8),
             _ => self.fields(ty).map_or(0, |(fields, _)| self.field_offset(ty, fields.len()).saturating_mul(8)),
         }
@@ -52,9 +81,10 @@ impl Types {
     pub fn alignment(&self, ty: Type) -> u64 {
         match self[ty] {
             TypeKind::Int(_) => self.store_size(ty).next_power_of_two().min(8),
-            TypeKind::Float(_) | TypeKind::Pointer(_) | TypeKind::Vector { .. } => {
+            TypeKind::Float(_) | TypeKind::Pointer(_) | TypeKind::Vector { .. } | TypeKind::Target { .. } => {
                 self.store_size(ty).checked_next_power_of_two().unwrap_or(1)
             }
+            _ if let Some(measure) = self.measures[ty] => measure.alignment,
             TypeKind::Array { element, .. } => self.alignment(element),
             _ => match self.fields(ty) {
                 Some((fields, false)) => fields.iter().map(|&field| self.alignment(field)).max().unwrap_or(1),

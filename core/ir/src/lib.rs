@@ -6,6 +6,7 @@
 mod attributes;
 mod builder;
 mod constants;
+mod cycles;
 mod dominators;
 mod function;
 mod graph;
@@ -20,11 +21,15 @@ mod module;
 mod parse;
 mod print;
 mod remark;
+mod signature;
 mod types;
+mod upgrade;
+mod verify;
 
 pub use attributes::{Attribute, AttributeList, AttributeSet};
 pub use builder::{Builder, Position};
 pub use constants::{Const, ConstKind, InlineAsm};
+pub use cycles::{Cycle, Cycles};
 pub use dominators::DomTree;
 pub use function::{Block, DebugRecord, Function, InstId, Param, Value};
 pub use graph::{DepthFirst, Descend, Graph, reverse_postorder};
@@ -41,3 +46,4 @@ pub use parse::{Parsed, parse};
 pub use print::Printer;
 pub use remark::{Remark, RemarkKind};
 pub use types::{FloatKind, Type, TypeKind, Types};
+pub use verify::{verify_function, verify_module};

@@ -2,11 +2,12 @@
 
 use std::ops::Index;
 
-use cranelift_entity::entity_impl;
+use cranelift_entity::{SecondaryMap, entity_impl};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::intern::{Interner, Name};
+use crate::layout::Measure;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(u32);
@@ -98,6 +99,8 @@ pub struct Types {
     kinds: Interner<Type, TypeKind>,
     /// Each named struct in order of definition, with the literal struct that is its body unless it is opaque.
     pub named: IndexMap<Type, Option<Type>, FxBuildHasher>,
+    /// Filled for the aggregates of the source, whose layout would otherwise take time exponential in their depth.
+    pub(crate) measures: SecondaryMap<Type, Option<Measure>>,
 }
 
 impl Default for Types {
@@ -110,7 +113,7 @@ impl Default for Types {
         for kind in [Void].into_iter().chain(integers).chain(floats).chain([Label, Token, Metadata, Pointer(0)]) {
             kinds.intern(kind);
         }
-        Self { kinds, named: IndexMap::default() }
+        Self { kinds, named: IndexMap::default(), measures: SecondaryMap::new() }
     }
 }
 
@@ -125,6 +128,10 @@ impl Index<Type> for Types {
 impl Types {
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         self.kinds.intern(kind)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = Type> {
+        self.kinds.iter().map(|(ty, _)| ty)
     }
 
     pub fn int(&mut self, bits: u32) -> Type {

@@ -10,6 +10,7 @@ use crate::instruction::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, 
 use crate::limits;
 use crate::literal::{float_text, parse_float, parse_int, unescape};
 use crate::types::{Type, TypeKind};
+use crate::verify::Operation;
 
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Result<Const> {
@@ -148,7 +149,10 @@ impl Parser<'_> {
 
     fn canonical_aggregate(&mut self, ty: Type, members: Vec<Const>) -> Const {
         let all = |test: fn(&ConstKind) -> bool| members.iter().all(|&member| test(self.module.const_kind(member)));
-        let kind = if all(|kind| matches!(kind, ConstKind::Zero | ConstKind::Int(0) | ConstKind::Float(0))) {
+        let kind = if members.is_empty() && self.module.types.fields(ty).is_none() {
+            // LLVM's reading of `[]`.
+            ConstKind::Poison
+        } else if all(|kind| matches!(kind, ConstKind::Zero | ConstKind::Int(0) | ConstKind::Float(0))) {
             ConstKind::Zero
         } else if all(|kind| *kind == ConstKind::Poison) {
             ConstKind::Poison
@@ -216,6 +220,10 @@ impl Parser<'_> {
             *mask = self.shuffle_mask(start, operands[2])?;
             operands.pop();
         }
+        let values: Vec<Value> = operands.iter().copied().map(Value::Const).collect();
+        let types: Vec<Type> = operands.iter().map(|&operand| self.module.const_type(operand)).collect();
+        let operation = Operation { module: &self.module, op: &op, flags, ty, values: &values, types: &types };
+        operation.check().or_else(|message| fail(self.since(start), message))?;
         let constant = self.folded_expression(ty, op, flags, operands);
         if let Some(bounds) = inrange {
             let bounds = self.module.name(bounds);

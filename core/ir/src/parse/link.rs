@@ -13,6 +13,7 @@ use crate::intrinsic::Intrinsic;
 use crate::metadata::{Metadata, MetadataId, MetadataNode};
 use crate::module::{CallingConvention, FunctionHeader, GlobalId, GlobalKind, Variable};
 use crate::types::{Type, TypeKind};
+use crate::upgrade::upgrade;
 
 /// `a, b and c`, cut short after a few.
 pub(super) fn listed(names: &[String]) -> String {
@@ -31,8 +32,9 @@ impl Parser<'_> {
         self.declare_missing_globals();
         self.drop_missing_metadata();
         let new_ids = self.order_globals();
-        for mut function in std::mem::take(&mut self.bodies) {
-            function.id = new_ids[function.id.index()];
+        self.bodies.iter_mut().for_each(|function| function.id = new_ids[function.id.index()]);
+        upgrade(&mut self.module, &mut self.bodies);
+        for function in std::mem::take(&mut self.bodies) {
             self.module.set_body(function);
         }
     }

@@ -12,6 +12,7 @@ mod globals;
 mod instruction;
 mod lexer;
 mod link;
+mod measure;
 mod memory;
 mod metadata;
 mod snippet;
@@ -31,6 +32,7 @@ use crate::limits;
 use crate::metadata::MetadataId;
 use crate::module::{GlobalId, Module};
 use crate::types::Type;
+use crate::verify::verify_module;
 
 /// A valid module, and what had to be assumed to read it.
 #[derive(Clone, Debug)]
@@ -51,9 +53,15 @@ pub fn parse(text: &str) -> std::result::Result<Parsed, Vec<Diagnostic>> {
     let mut parser = Parser::new(text);
     parser.top_level();
     if parser.errors.is_empty() {
+        parser.measure_types();
+    }
+    if parser.errors.is_empty() {
         parser.link();
     }
     let Parser { module, notes, mut errors, .. } = parser;
+    if errors.is_empty() {
+        errors = verify_module(&module);
+    }
     if errors.is_empty() {
         return Ok(Parsed { module, notes });
     }

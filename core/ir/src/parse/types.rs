@@ -7,6 +7,8 @@ use super::{Parser, Result, fail};
 use crate::limits;
 use crate::types::{FloatKind, Type, TypeKind};
 
+const LONGEST_ALIAS: u32 = 256;
+
 impl Parser<'_> {
     /// A type that values can have.
     pub(super) fn value_type(&mut self) -> Result<Type> {
@@ -210,6 +212,11 @@ impl Parser<'_> {
         let body = if self.eat_word("opaque") { None } else { Some(self.any_type()?) };
         let is_struct = body.is_none_or(|body| literal && self.module.types.fields(body).is_some());
         let meaning = if is_struct { named } else { body.unwrap_or(named) };
+        // Every use of an alias is printed in full, so a chain of them could grow without bound.
+        let is_long = self.since(token.span).end - token.span.end > LONGEST_ALIAS;
+        if !is_struct && (is_long || self.module.type_text(meaning).len() > LONGEST_ALIAS as usize) {
+            return fail(token.span, format!("an alias of a type has a limit of {LONGEST_ALIAS} characters"));
+        }
         let earlier = self.type_names.insert(name, meaning);
         if earlier.is_some_and(|earlier| earlier != meaning) || self.module.types.named.contains_key(&named) {
             return fail(token.span, format!("the type {} is already defined or used", self.excerpt(token.span)));

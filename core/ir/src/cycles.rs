@@ -6,7 +6,8 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::{SmallVec, smallvec};
-use wavelens_ir::{Block, DepthFirst, Descend, DomTree, Graph};
+
+use crate::{Block, DepthFirst, Descend, DomTree, Graph};
 
 /// A cycle's number is higher than those of the cycles within it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
