@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavelens_analysis::{Effects, reverse_postorder};
-use wavelens_ir::{BinaryOp, Block, Builder, Function, Inst, InstId, Module, Op, Position, Type, Value};
+use wavelens_ir::{BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, InstId, Module, Op, Position, Type, Value};
 
 /// Adds a block called after another, as `loop.exit` is after `loop`.
 pub fn add_block_like(module: &mut Module, function: &mut Function, like: Block, suffix: &str) -> Block {
@@ -185,11 +185,16 @@ pub fn sole_incoming(function: &Function, phi: InstId) -> Option<Value> {
     others.all(|value| value == first).then_some(first)
 }
 
-pub fn is_dead(module: &Module, function: &Function, inst: InstId) -> bool {
-    function.users(inst).is_empty()
-        && !function[inst].op.is_terminator()
-        && !matches!(function[inst].op, Op::LandingPad { .. })
+/// Whether an instruction matters only for its result.
+pub fn is_removable(module: &Module, function: &Function, inst: InstId) -> bool {
+    let op = &function[inst].op;
+    !op.is_terminator()
+        && !matches!(op, Op::LandingPad { .. } | Op::Funclet(_))
         && Effects::of(module, function, inst).is_removable()
+}
+
+pub fn is_dead(module: &Module, function: &Function, inst: InstId) -> bool {
+    function.users(inst).is_empty() && is_removable(module, function, inst)
 }
 
 /// Deletes a value's instruction if nothing needs it, and so on through its operands.
@@ -245,6 +250,72 @@ pub fn set_mark(module: &mut Module, inst: &mut Inst, kind: &str, on: bool) -> b
         inst.metadata.retain(|(other, _)| *other != name);
     }
     true
+}
+
+/// Whether an instruction reserves a fixed amount of stack, once, on entry.
+pub fn is_static_alloca(function: &Function, inst: InstId) -> bool {
+    matches!(function[inst].op, Op::Alloca { .. })
+        && function[inst].operands().iter().all(|count| count.is_const())
+        && function.block_of(inst) == function.entry()
+}
+
+/// The address `bytes` further on, within the same object.
+pub fn offset_pointer(builder: &mut Builder, pointer: Value, bytes: u64) -> Value {
+    if bytes == 0 {
+        return pointer;
+    }
+    let offset = builder.module.int(Type::I64, bytes.into());
+    index_bytes(builder, pointer, offset)
+}
+
+pub fn index_bytes(builder: &mut Builder, pointer: Value, offset: Value) -> Value {
+    let inst = Inst::new(Op::GetElementPtr { source: Type::I8 }, builder.type_of(pointer), &[pointer, offset]);
+    builder.insert(inst.with_flags(Flags::INBOUNDS)).into()
+}
+
+/// What is left of an alignment after an offset.
+pub fn alignment_at(alignment: u64, offset: u64) -> u64 {
+    1 << (alignment | offset).trailing_zeros()
+}
+
+/// Reinterprets the bits of a number, vector or pointer as another such type of the same size.
+pub fn reinterpret(builder: &mut Builder, mut value: Value, ty: Type) -> Value {
+    let from = builder.type_of(value);
+    if from == ty {
+        return value;
+    }
+    let as_integers = |builder: &mut Builder, ty: Type| {
+        let types = &mut builder.module.types;
+        let element = types.int(types.bits(types.scalar(ty)) as u32);
+        if types.address_space(ty).is_some() { types.with_element(ty, element) } else { ty }
+    };
+    let (from_bits, to_bits) = (as_integers(builder, from), as_integers(builder, ty));
+    for (op, source, result) in
+        [(CastOp::PtrToInt, from, from_bits), (CastOp::Bitcast, from_bits, to_bits), (CastOp::IntToPtr, to_bits, ty)]
+    {
+        if source != result {
+            value = builder.cast(op, value, result);
+        }
+    }
+    value
+}
+
+/// Zero-extends or truncates an integer.
+pub fn resize(builder: &mut Builder, value: Value, ty: Type) -> Value {
+    let types = &builder.module.types;
+    match types.bits(builder.type_of(value)).cmp(&types.bits(ty)) {
+        std::cmp::Ordering::Less => builder.cast(CastOp::ZExt, value, ty),
+        std::cmp::Ordering::Equal => value,
+        std::cmp::Ordering::Greater => builder.cast(CastOp::Trunc, value, ty),
+    }
+}
+
+/// Gives an instruction's users a value that was built to stand for it. The value inherits its name.
+pub fn supersede(function: &mut Function, inst: InstId, value: Value) {
+    if let Some(new) = value.inst().filter(|&new| new > inst && function[new].name.is_none()) {
+        function[new].name = function[inst].name;
+    }
+    function.replace(inst, value);
 }
 
 /// "1 block", "2 blocks".

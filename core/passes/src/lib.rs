@@ -2,7 +2,13 @@
 
 mod context;
 mod control_flow;
+mod dce;
+mod early_cse;
 mod edit;
+mod infer_address_spaces;
+mod kernel_arguments;
+mod memory_intrinsics;
+mod remove_incompatible;
 mod ssa;
 
 pub use context::{CostModel, PassContext, PassResult, Remarks};
@@ -13,6 +19,12 @@ pub type Pass = fn(&mut Function, &mut PassContext) -> PassResult;
 
 /// Every IR pass, under its name in [`wavelens_protocol::PASSES`].
 const TABLE: &[(&str, Pass)] = &[
+    ("amdgpu-remove-incompatible-functions", remove_incompatible::run),
+    ("infer-address-spaces", infer_address_spaces::run),
+    ("amdgpu-lower-kernel-arguments", kernel_arguments::run),
+    ("pre-isel-intrinsic-lowering", memory_intrinsics::run),
+    ("early-cse", early_cse::run),
+    ("dce", dce::run),
     ("lower-switch", control_flow::lower_switch::run),
     ("amdgpu-unify-divergent-exit-nodes", control_flow::unify_exits::run),
     ("fix-irreducible", control_flow::fix_irreducible::run),

@@ -76,6 +76,7 @@ pub const PASSES: &[PassInfo] = &[
     pass("aggressive-instcombine", Prepare, Improves, "Folds a clamped conversion into llvm.fptosi.sat"),
     pass("infer-address-spaces", Prepare, Improves, "Replaces generic pointers with global, LDS or scratch ones"),
     pass("amdgpu-lower-kernel-arguments", Prepare, Required, "Turns kernel arguments into loads from the argument segment"),
+    pass("pre-isel-intrinsic-lowering", Prepare, Required, "Turns long or variable memory copies and fills into loops"),
     pass("early-cse", Prepare, Improves, "Reuses values that were already computed or loaded"),
     pass("dce", Prepare, Improves, "Deletes instructions whose results are unused"),
     pass("lower-switch", Prepare, Required, "Turns each switch into a tree of two-way branches"),

@@ -1,8 +1,10 @@
 //! What wavelens knows of AMD GPUs: subtargets, intrinsics, costs and occupancy.
 
 mod intrinsics;
+mod kernel_arguments;
 mod occupancy;
 mod subtarget;
 
 pub use intrinsics::{IntrinsicInfo, LaneResult, MemoryEffects, ModRef};
+pub use kernel_arguments::{KernelArgument, KernelArguments};
 pub use subtarget::{DEFAULT_TRIPLE, Os, Subtarget, is_amdgcn_triple};
