@@ -1,0 +1,58 @@
+//! The words of the assembly language that both the printer and the parser know.
+
+use crate::mir::{File, Physical, Relocation};
+
+/// The special scalar registers. A pair's halves add `_lo` and `_hi`.
+pub(super) const PAIRS: [(&str, u16); 3] =
+    [("vcc", Physical::VCC), ("exec", Physical::EXEC), ("flat_scratch", Physical::FLAT_SCRATCH)];
+
+/// Those that have one name at any width.
+pub(super) const SINGLES: [(&str, u16); 5] = [
+    ("m0", Physical::M0),
+    ("null", Physical::NULL),
+    ("src_shared_base", Physical::SHARED_BASE),
+    ("src_private_base", Physical::PRIVATE_BASE),
+    ("src_scc", Physical::SCC),
+];
+
+pub(super) const RELOCATIONS: [(&str, Relocation); 6] = [
+    ("rel32@lo", Relocation::Rel32Lo),
+    ("rel32@hi", Relocation::Rel32Hi),
+    ("gotpcrel32@lo", Relocation::GotPcRel32Lo),
+    ("gotpcrel32@hi", Relocation::GotPcRel32Hi),
+    ("abs32@lo", Relocation::Abs32Lo),
+    ("abs32@hi", Relocation::Abs32Hi),
+];
+
+/// DPP controls whose low four bits are an amount.
+pub(super) const DPP_AMOUNTS: [(&str, u16); 5] =
+    [("row_shl", 0x100), ("row_shr", 0x110), ("row_ror", 0x120), ("row_share", 0x150), ("row_xmask", 0x160)];
+
+pub(super) const DPP_FIXED: [(&str, u16); 8] = [
+    ("wave_shl:1", 0x130),
+    ("wave_rol:1", 0x134),
+    ("wave_shr:1", 0x138),
+    ("wave_ror:1", 0x13c),
+    ("row_mirror", 0x140),
+    ("row_half_mirror", 0x141),
+    ("row_bcast:15", 0x142),
+    ("row_bcast:31", 0x143),
+];
+
+pub(super) const OUTPUT_SCALES: [&str; 3] = ["mul:2", "mul:4", "div:2"];
+pub(super) const UNUSED_BITS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
+
+/// `v3`, `s[4:5]`, `vcc_lo`.
+pub fn physical_name(Physical { file, index, width }: Physical) -> String {
+    if file == File::Scalar {
+        if let Some((name, _)) = SINGLES.iter().find(|&&(_, number)| number == index) {
+            return (*name).to_owned();
+        }
+        if let Some((name, first)) = PAIRS.iter().find(|&&(_, first)| first == index & !1) {
+            let half = if index == *first { "_lo" } else { "_hi" };
+            return format!("{name}{}", if width == 1 { half } else { "" });
+        }
+    }
+    let letter = if file == File::Scalar { 's' } else { 'v' };
+    if width == 1 { format!("{letter}{index}") } else { format!("{letter}[{index}:{}]", index + u16::from(width) - 1) }
+}
