@@ -1,6 +1,8 @@
 //! One module for each command.
 
 mod compile;
+mod explain;
+mod link;
 mod list;
 mod sweep;
 
@@ -19,6 +21,8 @@ pub fn run(command: Command, mut config: Config, console: &mut Console) -> Resul
             "llc has a pipeline of its own: give -passes to opt, or use --disable or -stop-after",
         )),
         Command::Llc(arguments) => compile::run(&arguments, &config, console),
+        Command::Explain(arguments) => explain::run(&arguments, &config, console),
+        Command::Link(arguments) => link::run(&arguments, config, console),
         Command::Sweep(arguments) => sweep::run(&arguments, &config, console),
         Command::List { what } => console.print(&list::table(what)),
         Command::Completions { shell } => {

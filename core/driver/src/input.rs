@@ -1,7 +1,7 @@
 //! A text that has been read.
 
 use wavelens_ir::Module;
-use wavelens_protocol::Diagnostic;
+use wavelens_protocol::{Diagnostic, InputKind, ReadySetting};
 
 /// Whatever a user handed over, read once. It can then be compiled under any number of configurations.
 pub struct Input {
@@ -28,6 +28,14 @@ impl Input {
     /// The errors in it, and notes on what was assumed.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    pub(crate) fn kind(&self) -> InputKind {
+        InputKind::Ir
+    }
+
+    pub(crate) fn settings(&self) -> &[ReadySetting] {
+        &[]
     }
 
     pub(crate) fn module(&self) -> Result<&Module, Diagnostic> {

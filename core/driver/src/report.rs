@@ -89,7 +89,7 @@ impl Compilation {
         let mut text = String::new();
         for (index, step) in history.steps.iter().enumerate().filter(|(_, step)| !step.disabled) {
             if let Some(snapshot) = &step.snapshot {
-                text = snapshot.text(&self.module);
+                text = snapshot.text(&self.module, &history.subtarget);
             }
             if index > 0 {
                 let _ = writeln!(dumps, "; *** IR Dump After {} on {} ***\n{text}", step.pass, history.name);
@@ -109,7 +109,7 @@ impl Compilation {
         }
         let listing = |history: &History| {
             let index = history.steps.iter().rposition(|step| step.pass == pass)?;
-            Some(history.snapshot_at(index).1.text(&self.module))
+            Some(history.snapshot_at(index).1.text(&self.module, &history.subtarget))
         };
         let listings: Vec<String> = self.functions.iter().filter_map(listing).collect();
         if listings.is_empty() && self.functions.iter().any(|history| history.outcome.reason().is_none()) {

@@ -8,7 +8,7 @@ use wavelens_protocol::{Diagnostic, Level, Outcome, Span, Stage};
 use wavelens_target::Subtarget;
 
 /// The name of the step that stands for the function as it was read.
-pub(crate) const INPUT_STEP: &str = "input";
+const INPUT_STEP: &str = "input";
 
 /// A function as one step left it. It is printed only when somebody looks.
 #[derive(Clone)]
@@ -31,10 +31,18 @@ impl Snapshot {
     }
 
     /// As LLVM's tools would print it.
-    pub fn text(&self, module: &Module) -> String {
+    pub fn text(&self, module: &Module, subtarget: &Subtarget) -> String {
         match self {
             Self::Ir(function) => Printer::llvm(module, function).to_string(),
-            _ => String::new(),
+            _ => self.machine_lines(subtarget).iter().flat_map(|line| [&line.text, "\n"]).collect(),
+        }
+    }
+
+    /// Empty for IR.
+    pub fn machine_lines(&self, subtarget: &Subtarget) -> Vec<wavelens_gcn::Line> {
+        match self {
+            Self::Legal(lines) => lines.to_vec(),
+            _ => Vec::new(),
         }
     }
 
@@ -45,7 +53,7 @@ impl Snapshot {
         }
     }
 
-    pub fn machine(&self) -> Option<&Arc<mir::Function>> {
+    pub fn machine(&self) -> Option<&mir::Function> {
         match self {
             Self::Machine(function) | Self::Assembly(function) => Some(function),
             _ => None,

@@ -4,12 +4,14 @@ mod backend;
 mod history;
 mod plan;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-pub(crate) use history::{History, INPUT_STEP, Record, Snapshot};
+pub(crate) use history::{History, Record, Snapshot};
 use plan::{Action, Plan, Planned};
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, RemarkKind};
+use wavelens_analysis::{Effects, Uniformity, convergence_warnings};
+use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, RemarkKind};
 use wavelens_passes::{PassContext, Remarks};
 use wavelens_protocol::{Config, Diagnostic, OptLevel, Outcome, PipelineOptimise, Span, UnknownName};
 use wavelens_target::Subtarget;
@@ -40,7 +42,7 @@ pub(crate) struct Job<'a> {
 
 pub(crate) struct Compilation {
     /// Its tables serve every snapshot. Its bodies are the results of `opt`'s passes, or of the Optimise stage.
-    pub module: Module,
+    pub module: Rc<Module>,
     /// In source order.
     pub functions: Vec<History>,
     /// What was assumed about the module as a whole.
@@ -64,7 +66,7 @@ pub(crate) fn optimises(module: &Module, config: &Config) -> bool {
     let wanted = || match config.options.pipeline_optimise {
         PipelineOptimise::On => true,
         PipelineOptimise::Off => false,
-        PipelineOptimise::Auto => false, /*PROMOTABLE*/,
+        PipelineOptimise::Auto => false, /*PROMOTABLE*/
     };
     config.passes.is_none() && config.level != OptLevel::O0 && wanted()
 }
@@ -114,12 +116,13 @@ impl Compilation {
         }
         let mut assembly = None;
         if config.passes.is_none() {
+            functions.iter_mut().for_each(|history| runner.warn_about_convergence(history));
             assembly = runner.prepare_and_generate(&plan, &mut functions, roots);
         }
         functions.sort_by_key(|history| (runner.module.globals[history.id].span.start, history.id));
 
         let notes = notes(&runner.module, config, &plan, &functions, optimise);
-        Ok(Compilation { module: runner.module, functions, notes, stopped, assembly })
+        Ok(Compilation { module: Rc::new(runner.module), functions, notes, stopped, assembly })
     }
 
     pub fn function(&self, name: &str) -> Option<&History> {
@@ -128,7 +131,7 @@ impl Compilation {
 
     /// The module with every function as it stood after the IR step of this name, or as it ended if it never got there.
     pub fn module_after(&self, step: &str) -> Module {
-        let mut module = self.module.clone();
+        let mut module = Module::clone(&self.module);
         for history in &self.functions {
             let index = history.find(step).unwrap_or(history.steps.len() - 1);
             module.globals[history.id].removed = matches!(history.snapshot_at(index).1, Snapshot::Removed);
@@ -211,6 +214,24 @@ impl Runner<'_> {
         plan.generates_code.then(|| self.emit(generated, functions))
     }
 
+    /// This waits for the Optimise stage: while variables live on the stack, every branch on one looks divergent.
+    fn warn_about_convergence(&self, history: &mut History) {
+        let Some(function) = self.module.body(history.id).filter(|_| history.is_running()) else { return };
+        let ops = || function.all_insts().map(|inst| (inst, &function[inst].op));
+        let is_convergent =
+            |(inst, op): (_, &Op)| matches!(op, Op::Call(_)) && Effects::of(&self.module, function, inst).convergent;
+        let is_unoptimised = self.config.level == OptLevel::O0 && ops().any(|(_, op)| matches!(op, Op::Alloca { .. }));
+        if is_unoptimised || !ops().any(is_convergent) {
+            return;
+        }
+        let precision = self.config.options.uniformity_precision;
+        let uniformity = || Uniformity::new(&self.module, function, &history.subtarget, precision);
+        for warning in isolate(|| convergence_warnings(&self.module, function, &uniformity())).unwrap_or_default() {
+            history.warn(&warning.message, span_of(function, warning.insts.first().copied()));
+            history.steps[0].remarks.push(warning);
+        }
+    }
+
     /// Begins a step, and says whether it may run.
     fn enter(&self, pass: &str, history: &mut History) -> bool {
         announce(&history.name, pass);
@@ -240,8 +261,9 @@ impl Runner<'_> {
             Action::Verify => return self.verify(function, history),
             Action::PrintUniformity => {
                 let precision = self.config.options.uniformity_precision;
-let uniformity = wavelens_analysis::Uniformity::new(&self.module, function, &history.subtarget, precision);
-history.printed += &wavelens_analysis::uniformity_listing(&self.module, function, &uniformity);
+                let uniformity =
+                    wavelens_analysis::Uniformity::new(&self.module, function, &history.subtarget, precision);
+                history.printed += &wavelens_analysis::uniformity_listing(&self.module, function, &uniformity);
                 return;
             }
         };
@@ -280,9 +302,7 @@ history.printed += &wavelens_analysis::uniformity_listing(&self.module, function
 
     /// The input was verified when it was read, so whatever is wrong now is the fault of a pass.
     fn verify(&self, function: &Function, history: &mut History) {
-        if let Some(fault) = None::<Diagnostic>
-        /*VERIFY*/
-        {
+        if let Some(fault) = wavelens_ir::verify_function(&self.module, function).first() {
             history.fail(format!("the IR is no longer valid: {}", fault.message));
         }
     }

@@ -1,0 +1,135 @@
+//! `link`: makes permalinks and exports, and opens permalinks.
+
+use serde_json::json;
+use wavelens_driver::Session;
+use wavelens_driver::protocol::{
+    COMFORTABLE_LINK_LENGTH, Config, Diagnostic, ExportKind, Pipeline, Query, Reply, State, Unit, UnknownName,
+};
+
+use crate::arguments::{Export, Link};
+use crate::console::Console;
+use crate::files;
+
+fn unexpected(reply: Reply) -> Diagnostic {
+    Diagnostic::error(if let Reply::Error(message) = reply { message } else { format!("unexpected reply: {reply:?}") })
+}
+
+fn session_of(input: &str) -> Session {
+    let mut session = Session::new();
+    session.answer(Query::SetInput { slot: 0, text: input.to_owned() });
+    session
+}
+
+/// Compiles the function that a state selects, and fills in its name. `None` if the input defines none.
+fn compile(session: &mut Session, state: &mut State) -> Result<Option<Pipeline>, Diagnostic> {
+    let overview = match session.answer(Query::Open { slot: 0, config: state.config.clone() }) {
+        Reply::Overview(overview) => overview,
+        reply => return Err(unexpected(reply)),
+    };
+    if let Some(error) =
+        overview.messages.iter().find(|message| message.severity == wavelens_driver::protocol::Severity::Error)
+    {
+        return Err(Diagnostic::error(&error.text));
+    }
+    state.function = state.function.take().or(overview.suggested_function);
+    let Some(function) = state.function.clone() else { return Ok(None) };
+    match session.answer(Query::Pipeline { unit: Unit { slot: 0, config: state.config.clone(), function } }) {
+        Reply::Pipeline(pipeline) => Ok(Some(pipeline)),
+        reply => Err(unexpected(reply)),
+    }
+}
+
+fn export(session: &mut Session, kind: ExportKind, state: &State, link: &str) -> Result<String, Diagnostic> {
+    match session.answer(Query::Export { kind, state: Box::new(state.clone()), link: link.to_owned() }) {
+        Reply::Export(export) => Ok(export.text),
+        reply => Err(unexpected(reply)),
+    }
+}
+
+pub fn run(arguments: &Link, config: Config, console: &mut Console) -> Result<(), Diagnostic> {
+    console.configure(&arguments.common);
+    let (state, mut session) = match &arguments.open {
+        Some(link) => open(link, console)?,
+        None => make(arguments, config, console)?,
+    };
+    let link = format!("{}{}", arguments.base.split('#').next().unwrap_or_default(), state.to_fragment());
+    let kind = arguments.export.map(|form| match form {
+        Export::Markdown => ExportKind::Markdown,
+        Export::Lit => ExportKind::Lit,
+        Export::CompilerExplorer => ExportKind::CompilerExplorer,
+    });
+    let exported = kind.map(|kind| export(&mut session, kind, &state, &link)).transpose()?;
+    let configs = [Some(&state.config), state.other_config.as_ref()].into_iter().flatten();
+    let commands: Vec<String> =
+        configs.map(|config| config.command_line(state.function.as_deref(), "input.ll")).collect();
+
+    if console.wants_json() {
+        return console.print_json(json!({"link": link, "export": exported, "commands": commands, "state": state}));
+    }
+    match exported {
+        Some(text) => console.print(&format!("{}\n", text.trim_end())),
+        None if arguments.open.is_some() => {
+            // The commands are comments, so that the output can be saved as the input that they name.
+            let comments = commands.iter().map(|command| format!("; {}\n", command.replace(char::is_control, " ")));
+            let ending = if state.input.ends_with('\n') { "" } else { "\n" };
+            console.print(&format!("{}{ending}{}", state.input, comments.collect::<String>()))
+        }
+        None => {
+            if link.len() > COMFORTABLE_LINK_LENGTH {
+                let advice = if arguments.only_function { "attach the file instead" } else { "try --only-function" };
+                console.report(&Diagnostic::note(format!("{} characters is long for a comment: {advice}", link.len())));
+            }
+            console.print(&format!("{link}\n"))
+        }
+    }
+}
+
+fn open(link: &str, console: &mut Console) -> Result<(State, Session), Diagnostic> {
+    let piped = files::is_standard_stream(link.as_ref()).then(|| console.read(link.as_ref())).transpose()?;
+    let link = piped.as_deref().map_or(link.into(), String::from_utf8_lossy);
+    let mut opened = State::from_link(&link).map_err(Diagnostic::error)?;
+    // What can be recovered is still printed, but a script must be able to tell that it is not what was sent.
+    for warning in opened.warnings {
+        console.report(&Diagnostic::error(warning));
+    }
+    let mut session = session_of(&opened.state.input);
+    let mut selected = opened.state.clone();
+    let warning = match compile(&mut session, &mut selected) {
+        Ok(Some(pipeline)) => match selected.step.filter(|name| pipeline.steps.iter().all(|step| step.name != *name)) {
+            Some(name) => Some(format!("the link opens on the step '{name}', which this pipeline does not have")),
+            None => opened.state.changed_result_warning(pipeline.result_hash).map(str::to_owned),
+        },
+        Ok(None) => None,
+        Err(error) => Some(format!("the link's input does not compile: {}", error.message)),
+    };
+    warning.into_iter().for_each(|warning| console.report(&Diagnostic::warning(warning)));
+    Ok((std::mem::take(&mut opened.state), session))
+}
+
+fn make(arguments: &Link, config: Config, console: &mut Console) -> Result<(State, Session), Diagnostic> {
+    let input = console.open(&arguments.input)?.text().to_owned();
+    let mut state = State { input, config, function: arguments.common.function.clone(), ..State::default() };
+    state.view.clone_from(&arguments.view);
+    if let Some(flags) = &arguments.against {
+        state.other_config.insert(state.config.clone()).apply_flags(flags).map_err(Diagnostic::error)?;
+        state.view.get_or_insert("compare".to_owned());
+    }
+    let mut session = session_of(&state.input);
+    if arguments.only_function {
+        compile(&mut session, &mut state)?;
+        state.input = export(&mut session, ExportKind::OnlyFunction, &state, "")?;
+        session = session_of(&state.input);
+    }
+    if let Some(other) = state.other_config.clone() {
+        compile(&mut session, &mut State { config: other, ..state.clone() })?;
+    }
+    if let Some(pipeline) = compile(&mut session, &mut state)? {
+        let step = arguments.pass.clone().unwrap_or(pipeline.suggested_step);
+        let names = || pipeline.steps.iter().map(|step| step.name.as_str());
+        if !names().any(|name| name == step) {
+            return Err(UnknownName::new("step", &step, names()).into());
+        }
+        (state.step, state.result_hash) = (Some(step), Some(pipeline.result_hash));
+    }
+    Ok((state, session))
+}

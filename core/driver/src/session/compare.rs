@@ -1,0 +1,100 @@
+//! Answers that look at more than one frame: two configurations, many processors, pressure across steps.
+
+use std::collections::BTreeSet;
+
+use wavelens_protocol::{
+    Comparison, Config, Feature, Matrix, MatrixCell, MatrixRow, Point, Pressure, Processor, StepPeak, Unit, UnknownName,
+};
+
+use super::{Answer, Session, Timeline};
+use crate::pipeline::{Compilation, Job};
+
+/// One processor of each family for which code is generated.
+const MATRIX_PROCESSORS: &[&str] = &["generic", "gfx900", "gfx906", "gfx1010", "gfx1030", "gfx1100"];
+
+/// The first steps after which two timelines differ, among the steps that both have.
+fn parting(left: &Timeline, right: &Timeline) -> Answer<Option<(String, String)>> {
+    let text = |timeline: &Timeline, index| timeline.frame(index).map(|frame| frame.listing(true).text());
+    let (left_steps, right_steps) = (&left.pipeline.steps, &right.pipeline.steps);
+    let mut agreed = None;
+    for (index, step) in left_steps.iter().enumerate() {
+        let next = agreed.map_or(0, |(_, other)| other + 1);
+        let Some(other) = (next..right_steps.len()).find(|&other| right_steps[other].name == step.name) else {
+            continue;
+        };
+        let since = (agreed.map_or(0, |(index, _)| index + 1)..=index, next..=other);
+        let changed =
+            (since.0.clone().find(|&at| left_steps[at].changed), since.1.clone().find(|&at| right_steps[at].changed));
+        if (agreed.is_none() || changed != (None, None)) && text(left, index)? != text(right, other)? {
+            // A step that only one side has, such as Sink in another position, is where they really part.
+            let (index, other) = match changed {
+                (Some(at), _) if at < index => (at, next.saturating_sub(1)),
+                (_, Some(at)) if at < other => (since.0.start().saturating_sub(1), at),
+                _ => (index, other),
+            };
+            return Ok(Some((left_steps[index].name.clone(), right_steps[other].name.clone())));
+        }
+        agreed = Some((index, other));
+    }
+    let ends = (left_steps.len() - 1, right_steps.len() - 1);
+    let ends_differ = text(left, ends.0)? != text(right, ends.1)?
+        || left.pipeline.outcome.status() != right.pipeline.outcome.status();
+    Ok(ends_differ.then(|| (left_steps[ends.0].name.clone(), right_steps[ends.1].name.clone())))
+}
+
+impl Session {
+    pub(crate) fn compare(&mut self, left: &Unit, right: &Unit) -> Answer<Comparison> {
+        let (left, right) = (self.timeline(left)?, self.timeline(right)?);
+        let outcome = |timeline: &Timeline| timeline.pipeline.outcome.clone();
+        Ok(Comparison { parting: parting(&left, &right)?, left: outcome(&left), right: outcome(&right) })
+    }
+
+    pub(super) fn matrix(&mut self, unit: &Unit, name: &str) -> Answer<Matrix> {
+        let names = Feature::ALL.iter().map(|feature| feature.name());
+        let feature = Feature::named(name).ok_or_else(|| UnknownName::new("feature", name, names).to_string())?;
+        let module = self.document(unit.slot)?.module()?;
+        let cell = |cpu: &str, state: Option<bool>| {
+            let mut config = Config { passes: None, ..unit.config.clone() };
+            (config.target.cpu, config.target.retarget) = (Some(cpu.to_owned()), true);
+            config.target.features.retain(|change| wavelens_protocol::split_sign(change).0 != name);
+            state.inspect(|&on| config.target.set_feature(name, on));
+            let job = Job { function: Some(&unit.function), quarantine: &self.quarantine, ..Job::default() };
+            let compilation = Compilation::new(module.clone(), &config, job).map_err(|error| error.message)?;
+            let history = compilation.function(&unit.function).expect("the selected function is compiled");
+
+            let code = history.snapshot_at(history.steps.len() - 1).1.machine();
+            let infos = code
+                .iter()
+                .flat_map(|code| code.blocks.values())
+                .flat_map(|block| &block.insts)
+                .map(|inst| inst.op.info());
+            let needing = infos.filter(|info| info.features().any(|needed| needed == feature));
+            let uses: BTreeSet<_> = needing.map(|info| info.mnemonic(history.subtarget.generation())).collect();
+            Answer::Ok(MatrixCell {
+                outcome: history.outcome.clone(),
+                uses: uses.into_iter().map(str::to_owned).collect(),
+            })
+        };
+        let row = |processor: &Processor| {
+            let cpu = processor.name;
+            let has_feature = processor.features.contains(feature);
+            let (default, on, off) = (cell(cpu, None)?, cell(cpu, Some(true))?, cell(cpu, Some(false))?);
+            Ok(MatrixRow { cpu: cpu.to_owned(), has_feature, default, on, off })
+        };
+        let rows = Processor::ALL.iter().filter(|processor| MATRIX_PROCESSORS.contains(&processor.name)).map(row);
+        Ok(Matrix { feature: name.to_owned(), rows: rows.collect::<Answer<_>>()? })
+    }
+
+    pub(super) fn pressure(&mut self, point: &Point) -> Answer<Pressure> {
+        let timeline = self.timeline(&point.unit)?;
+        let mut pressure = self.frame(point)?.pressure().ok_or("there is no register pressure to show at this step")?;
+        for (index, step) in timeline.changing_steps() {
+            if let Some(Pressure { peak, occupancy, .. }) =
+                timeline.frame(index).ok().and_then(|frame| frame.pressure())
+            {
+                pressure.steps.push(StepPeak { step: step.name.clone(), peak, occupancy });
+            }
+        }
+        Ok(pressure)
+    }
+}
