@@ -25,10 +25,6 @@ pub struct Pressure {
     peak_inst: Option<InstId>,
 }
 
-fn plus(a: Registers, b: Registers) -> Registers {
-    Registers { scalar: a.scalar + b.scalar, vector: a.vector + b.vector }
-}
-
 fn minus(a: Registers, b: Registers) -> Registers {
     Registers { scalar: a.scalar - b.scalar, vector: a.vector - b.vector }
 }
@@ -70,7 +66,7 @@ impl Pressure {
             marks[index].replace(block) != Some(block)
         };
         let mut add = |this: &Self, live, values: &[Value]| {
-            values.iter().filter(|value| becomes_live(value)).map(|&value| this.registers(value)).fold(live, plus)
+            values.iter().filter(|value| becomes_live(value)).map(|&value| this.registers(value)).chain([live]).sum()
         };
         let mut live = add(self, Registers::default(), self.liveness.live_out(block));
         let mut peak = live;

@@ -1,14 +1,17 @@
 //! The IR passes of wavelens. Each takes one function, keeps the ids of its instructions and says what it did.
 
+mod combine;
 mod context;
 mod control_flow;
 mod dce;
 mod early_cse;
 mod edit;
+mod fpsat;
 mod infer_address_spaces;
 mod kernel_arguments;
 mod memory_intrinsics;
 mod remove_incompatible;
+mod sink;
 mod ssa;
 
 pub use context::{CostModel, PassContext, PassResult, Remarks};
@@ -32,6 +35,9 @@ const TABLE: &[(&str, Pass)] = &[
     ("structurizecfg", control_flow::structurize::run),
     ("amdgpu-annotate-uniform", control_flow::annotate_uniform::run),
     ("si-annotate-control-flow", control_flow::annotate_control_flow::run),
+    ("aggressive-instcombine", fpsat::run),
+    ("sink", sink::run),
+    ("combine", combine::run),
     ("lcssa", control_flow::lcssa::run),
 ];
 

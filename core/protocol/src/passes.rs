@@ -116,6 +116,8 @@ const fn rule(name: &'static str, pass: &'static str, help: &'static str) -> Rul
 
 #[rustfmt::skip]
 pub const RULES: &[RuleInfo] = &[
+    rule("fold-constants", "combine", "(x op C1) op C2 becomes x op C3"),
+    rule("constant-outward", "combine", "(x op C) op y becomes (x op y) op C"),
     rule("group-uniform", "combine", "(d op u1) op u2 becomes (u1 op u2) op d, where only d is divergent"),
 ];
 

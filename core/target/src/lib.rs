@@ -1,12 +1,14 @@
 //! What wavelens knows of AMD GPUs: subtargets, intrinsics, costs and occupancy.
 
 mod atomics;
+mod costs;
 mod intrinsics;
 mod kernel_arguments;
 mod occupancy;
 mod subtarget;
 
 pub use atomics::is_native_atomic;
+pub use costs::{ConversionCosts, ConversionShape, CostTable};
 pub use intrinsics::{IntrinsicInfo, LaneResult, MemoryEffects, ModRef};
 pub use kernel_arguments::{KernelArgument, KernelArguments};
 pub use subtarget::{DEFAULT_TRIPLE, Os, Subtarget, is_amdgcn_triple};

@@ -149,3 +149,9 @@ super::plain_data! {
         pub machine: Option<MachineFacts>,
     }
 }
+
+impl std::iter::Sum for Registers {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |a, b| Self { scalar: a.scalar + b.scalar, vector: a.vector + b.vector })
+    }
+}
