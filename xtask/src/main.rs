@@ -1,3 +1,59 @@
-//! Set-up, serving, testing and packaging of wavelens.
+//! Set-up, serving, testing and packaging. Each command installs what it lacks, so rustup and Node are all it needs.
 
-fn main() {}
+mod checks;
+mod project;
+mod server;
+mod site;
+mod tools;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use checks::Suite;
+use project::Project;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Build the page and serve it on this machine
+    Serve {
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+        /// Build without optimisation, and again whenever a file changes
+        #[arg(long)]
+        watch: bool,
+    },
+    /// Write the static site to dist/, and an archive of it to cargo's target directory
+    Dist,
+    /// Run the tests
+    Test {
+        /// Run this suite alone
+        suite: Option<Suite>,
+        /// Arguments for that suite's runner
+        #[arg(last = true, requires = "suite")]
+        arguments: Vec<String>,
+    },
+    /// Check formatting, clippy, the TypeScript linter and the types
+    Lint,
+}
+
+fn main() -> Result<()> {
+    let task = Arguments::parse().task;
+    let project = Project::locate()?;
+    match task {
+        Task::Serve { port, watch: true } => site::watch(&project, port),
+        Task::Serve { port, watch: false } => site::serve(&project, port),
+        Task::Dist => site::publish(&project),
+        Task::Test { suite: Some(suite), arguments } => checks::test(&project, suite, &arguments),
+        Task::Test { suite: None, .. } => {
+            Suite::ALL.into_iter().try_for_each(|suite| checks::test(&project, suite, &[]))
+        }
+        Task::Lint => checks::lint(&project),
+    }
+}

@@ -49,8 +49,6 @@ pub struct State {
     pub wave: u32,
     pub time: Option<u32>,
     pub notes: Vec<Note>,
-    /// The lesson that is open beside the compiler.
-    pub lesson: Option<String>,
     /// The author's [`Pipeline::result_hash`](crate::Pipeline::result_hash), to tell whether the result has changed.
     pub result_hash: Option<u32>,
 }

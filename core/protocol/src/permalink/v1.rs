@@ -56,7 +56,6 @@ record!(Header {
     wave: u32,
     time: Option<u32>,
     notes: Vec<(String, String, u32, String)>,
-    lesson: Option<String>,
     hash: Option<u32>,
     // Where the other input starts, in bytes after this line.
     split: Option<usize>,
@@ -123,7 +122,6 @@ pub(super) fn write(state: &State) -> Vec<u8> {
         wave: state.wave,
         time: state.time,
         notes: state.notes.iter().map(note).collect(),
-        lesson: state.lesson.clone(),
         hash: state.result_hash,
         split: state.other_input.as_ref().map(|_| state.input.len()),
         unknown: BTreeMap::new(),
@@ -159,7 +157,6 @@ pub(super) fn read(bytes: &[u8]) -> Result<OpenedLink, serde_json::Error> {
         wave: header.wave,
         time: header.time,
         notes: header.notes.into_iter().map(note).collect(),
-        lesson: header.lesson,
         result_hash: header.hash,
     };
     Ok(OpenedLink { state, warnings })

@@ -1,0 +1,19 @@
+import { defineConfig } from "@playwright/test";
+
+// `cargo xtask test browser` builds and serves the site, finds a browser, and sets these variables.
+export default defineConfig({
+  fullyParallel: true,
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  outputDir: "../../test-results",
+  // The tests wait on conditions. These limits only end a test that has already failed.
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
+  use: {
+    baseURL: process.env.WAVELENS_URL,
+    viewport: { width: 1280, height: 800 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    launchOptions: { executablePath: process.env.WAVELENS_CHROMIUM, args: ["--disable-gpu", "--disable-quic"] },
+  },
+});

@@ -1,0 +1,22 @@
+//! The key to the overlay.
+
+use leptos::prelude::*;
+use wavelens_protocol::{Level, Scope};
+
+use super::row::Flag;
+use crate::parts::*;
+
+pub fn legend(level: Memo<Option<Level>>) -> AnyView {
+    live(move || {
+        let flags = match level.get()? {
+            Level::Ir => [Flag::BRANCH, Flag::TEMPORAL, Flag::CONVERGENT].to_vec(),
+            Level::Machine => [Flag::SCALAR, Flag::VECTOR].to_vec(),
+            Level::Text => return None,
+        };
+        let scopes = Scope::ALL.map(|scope| (scope_mark(scope), term(scope.name(), scope.name())));
+        let mask = (view! { <span class="mask-sample" /> }.into_any(), term("partial-mask", "partial mask"));
+        let flags = flags.into_iter().map(|flag| (flag.draw(), term(flag.term, flag.meaning)));
+        let entries = scopes.into_iter().chain([mask]).chain(flags).map(IntoAny::into_any);
+        Some(list("legend", [term("scope", "Uniform over:")].into_iter().chain(entries)))
+    })
+}

@@ -1,0 +1,166 @@
+//! What the user can do.
+
+use leptos::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use wavelens_protocol::*;
+use web_sys::File;
+
+use super::{InputTab, Model, Pane, Selection};
+use crate::compiler::{Inputs, Shared};
+use crate::{browser, tasks};
+
+const LARGEST_FILE_MIB: f64 = 256.0;
+const TOAST_SECONDS: u64 = 3;
+
+impl Model {
+    /// Replaces all that is on show. The draft stays as it is.
+    pub fn open(&self, mut state: State, file_name: &str) {
+        let present = self.choices.inputs.get_untracked();
+        // Text that is already on show stays the same object, so that the editor and the compiler keep their work.
+        let keep =
+            |text: String, old: Option<Shared<String>>| old.filter(|old| **old == text).unwrap_or(Shared::new(text));
+        self.choices.inputs.set(Inputs {
+            main: keep(std::mem::take(&mut state.input), Some(present.main)),
+            other: state.other_input.take().map(|text| keep(text, present.other)),
+        });
+        let picked = state.step.clone().zip(state.instruction.take());
+        self.choices.selection.set(picked.map(|(step, id)| Selection { step, side: Side::After, id }));
+        self.link.opened.set(Some(state.clone()));
+        self.choices.state.set(State { result_hash: None, ..state });
+        self.file_name.set(file_name.to_owned());
+        self.notices.set(Vec::new());
+        self.dialog.set(None);
+        self.draft.leave();
+        self.forget_example();
+    }
+
+    /// Takes the text that the user typed.
+    pub fn edit(&self, text: String) {
+        self.draft.save(self, &text);
+        self.choices.state.update(|state| {
+            if state.function.as_ref().is_none_or(|name| !text.contains(name)) {
+                leave_function(state, None);
+            }
+        });
+        self.choices.inputs.update(|inputs| inputs.main = Shared::new(text));
+        self.choices.selection.set(None);
+        self.link.opened.set(None);
+        self.forget_example();
+    }
+
+    fn forget_example(&self) {
+        self.example.set(None);
+        self.source.set(None);
+        self.checking.set(false);
+        if self.input_tab.get_untracked() == InputTab::Source {
+            self.input_tab.set(InputTab::Editor);
+        }
+    }
+
+    /// Opens IR, a log, assembly, or a link that was saved as a file.
+    pub fn open_file(&'static self, file: File) {
+        tasks::spawn(async move {
+            let Some(input) = self.read_file(&file).await else { return };
+            self.close_lesson();
+            if input.starts_with("http") && input.contains("#v") {
+                return self.open_link(&input);
+            }
+            let config = self.choices.state.read_untracked().config.clone();
+            self.open(State { input, config, ..State::default() }, &file.name());
+        });
+    }
+
+    pub async fn read_file(&self, file: &File) -> Option<String> {
+        if file.size() > LARGEST_FILE_MIB * 1024.0 * 1024.0 {
+            self.notify(format!("{} is larger than the {LARGEST_FILE_MIB} MiB that wavelens can read", file.name()));
+            return None;
+        }
+        let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+        if text.is_none() {
+            self.notify(format!("could not read {}", file.name()));
+        }
+        text
+    }
+
+    pub fn open_lesson(&self, name: &str) {
+        self.lesson.set(Some(name.to_owned()));
+        self.input_tab.set(InputTab::Lesson);
+        self.pane.set(Pane::Input);
+        self.dialog.set(None);
+    }
+
+    pub fn close_lesson(&self) {
+        self.lesson.set(None);
+        self.input_tab.set(InputTab::Editor);
+    }
+
+    pub fn configure(&self, change: impl FnOnce(&mut Config)) {
+        self.choices.state.update(|state| change(&mut state.config));
+        self.link.opened.set(None);
+        self.checking.set(false);
+    }
+
+    /// Shows the present configuration beside a changed one.
+    pub fn compare_with(&self, change: impl FnOnce(&mut Config)) {
+        self.choices.inputs.maybe_update(|inputs| inputs.other.take().is_some());
+        self.choices.state.update(|state| {
+            change(state.other_config.insert(state.config.clone()));
+            state.step = None;
+        });
+        self.dialog.set(None);
+        self.show_view("compare");
+    }
+
+    pub fn show_function(&self, name: String) {
+        self.choices.state.update(|state| leave_function(state, Some(name)));
+        self.choices.selection.set(None);
+        self.checking.set(false);
+    }
+
+    pub fn show_view(&self, view: &str) {
+        self.choices.state.update(|state| state.view = Some(view.to_owned()));
+        self.pane.set(Pane::Result);
+    }
+
+    /// Goes to a step, and to the listing if the view on show is the same at every step.
+    pub fn show_step(&self, step: &str) {
+        let follows_steps = ["graph", "lanes", "pressure", "compare"].contains(&self.results.view.get_untracked());
+        self.choices.state.update(|state| {
+            state.step = Some(step.to_owned());
+            state.time = None;
+            state.view.take_if(|_| !follows_steps);
+        });
+    }
+
+    pub fn select(&self, step: &str, side: Side, id: u32) {
+        self.choices.selection.set(Some(Selection { step: step.to_owned(), side, id }));
+    }
+
+    /// Selects an instruction of the step on show.
+    pub fn select_here(&self, id: u32) {
+        if let Some(step) = self.results.step.get_untracked() {
+            self.select(&step.name, Side::After, id);
+        }
+    }
+
+    pub fn notify(&self, notice: String) {
+        self.notices.maybe_update(|notices| {
+            let is_new = !notices.contains(&notice);
+            notices.extend(is_new.then_some(notice));
+            is_new
+        });
+    }
+
+    pub fn copy(&'static self, text: String) {
+        tasks::spawn(async move {
+            let copied = browser::copy(&text).await;
+            self.toast.set(if copied { "Copied" } else { "The browser does not let this page copy" }.to_owned());
+            set_timeout(|| self.toast.set(String::new()), std::time::Duration::from_secs(TOAST_SECONDS));
+        });
+    }
+}
+
+/// Drops the choices that made sense only for the function that was on show.
+fn leave_function(state: &mut State, next: Option<String>) {
+    *state = State { function: next, from_step: None, launch: None, wave: 0, time: None, ..std::mem::take(state) };
+}

@@ -1,0 +1,144 @@
+//! Keeps the address bar and the page in step, in both directions.
+
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+use wavelens_protocol::*;
+
+use super::{App, Compiled, Draft, Model, Scene};
+use crate::{browser, tasks};
+
+/// Deflating more than this would stall the page, and browsers refuse the address that it would make.
+const LARGEST_LINKED_BYTES: usize = 2 << 20;
+
+/// Safari allows a hundred changes of address in ten seconds.
+const SETTLE_MILLISECONDS: i32 = 120;
+
+#[derive(Default)]
+pub struct Link {
+    /// The fragment for what is on show; `None` if the input is too large for one.
+    pub fragment: RwSignal<Option<String>>,
+    /// What was last opened, until its result has been held against it.
+    pub(super) opened: RwSignal<Option<State>>,
+    /// The place that the address stands for; `None` if the address has just been read.
+    place: RwSignal<Option<Place>>,
+}
+
+/// The part of the state whose change is a step in the browser's history.
+#[derive(Clone, PartialEq)]
+struct Place {
+    file_name: String,
+    lesson: Option<String>,
+    state: State,
+}
+
+impl Link {
+    pub fn url(&self) -> Option<String> {
+        Some(browser::base_address() + &self.fragment.get()?)
+    }
+}
+
+impl Model {
+    /// What is on show, without its texts. Choices that were left to the compiler are spelled out.
+    pub fn snapshot(&self) -> State {
+        let mut state = self.choices.state.get();
+        if let Some(compiled) = self.current() {
+            state.function = Some(compiled.unit.function.clone());
+            state.step = self.results.step.get().map(|step| step.name);
+            state.instruction = self.inspected.id.get();
+            state.result_hash = Some(compiled.pipeline.result_hash);
+        }
+        state
+    }
+
+    pub fn open_link(&self, link: &str) {
+        match State::from_link(link) {
+            Ok(OpenedLink { state, warnings }) => {
+                self.open(state, Self::UNNAMED);
+                self.draft.recognise(&self.choices.inputs.read_untracked().main);
+                self.notices.set(warnings);
+            }
+            Err(error) => self.notify(error),
+        }
+    }
+}
+
+pub(super) fn follow(app: App) {
+    read_address(app);
+    window_event_listener(ev::popstate, move |_| read_address(app));
+    Effect::new(move || {
+        if let Some((opened, compiled)) = app.link.opened.get().zip(app.current()) {
+            app.link.opened.set(None);
+            substitutions(&opened, &compiled).into_iter().for_each(|notice| app.notify(notice));
+        }
+    });
+    Effect::new(move || {
+        let (state, inputs, lesson) = (app.snapshot(), app.choices.inputs.get(), app.lesson.get());
+        let has_result = app.current().is_some() || app.is_stale() || app.results.failure.read().is_some();
+        // An address that has just been read stays as it is until there is something to put in its place.
+        if !has_result && app.link.place.read_untracked().is_none() {
+            return;
+        }
+        tasks::spawn_scoped(async move {
+            browser::sleep(SETTLE_MILLISECONDS).await;
+            let size = inputs.main.len() + inputs.other.as_ref().map_or(0, |other| other.len());
+            let fragment = (size <= LARGEST_LINKED_BYTES).then(|| {
+                let other_input = inputs.other.as_deref().cloned();
+                State { input: inputs.main.to_string(), other_input, ..state }.to_fragment()
+            });
+            if !app.embedded {
+                write_address(app, lesson, fragment.as_deref().unwrap_or_default());
+            }
+            app.link.fragment.set(fragment);
+        });
+    });
+}
+
+fn read_address(app: App) {
+    app.link.place.set(None);
+    let fragment = window().location().hash().unwrap_or_default();
+    match browser::query_parameter("lesson") {
+        Some(lesson) if app.lesson.read_untracked().as_ref() != Some(&lesson) => return app.open_lesson(&lesson),
+        Some(_) => {}
+        None => app.close_lesson(),
+    }
+    if fragment.len() > 1 {
+        app.open_link(&fragment);
+    } else if let Some(draft) = Draft::stored(Draft::LATEST) {
+        app.open_draft(draft);
+    } else {
+        tasks::spawn(async move {
+            match Scene::catalogue().await.map(|groups| groups.into_iter().flat_map(|group| group.examples).next()) {
+                Ok(first) => app.show_scene(first.unwrap_or_default()).await,
+                Err(error) => app.notify(error),
+            }
+        });
+    }
+}
+
+fn write_address(app: App, lesson: Option<String>, fragment: &str) {
+    let query = lesson.as_ref().map(|name| format!("?lesson={name}")).unwrap_or_default();
+    let address = format!("{}{query}{fragment}", browser::base_address());
+    let State { config, other_config, function, step, view, .. } = app.choices.state.get_untracked();
+    let state = State { config, other_config, function, step, view, ..State::default() };
+    let place = Place { file_name: app.file_name.get_untracked(), lesson, state };
+    let moved = app.link.place.read_untracked().as_ref().is_some_and(|last| *last != place);
+    app.link.place.set(Some(place));
+    let _ = window().history().and_then(|history| match moved {
+        true => history.push_state_with_url(&JsValue::NULL, "", Some(&address)),
+        false => history.replace_state_with_url(&JsValue::NULL, "", Some(&address)),
+    });
+}
+
+/// How the result differs from what a link asked for.
+fn substitutions(opened: &State, compiled: &Compiled) -> Vec<String> {
+    let shown = &compiled.unit.function;
+    if let Some(function) = opened.function.as_ref().filter(|&function| function != shown) {
+        return vec![format!("the input has no function @{function}; this is @{shown}")];
+    }
+    let missing = [&opened.step, &opened.from_step].into_iter().flatten().filter(|step| compiled.step(step).is_none());
+    let mut notices: Vec<_> =
+        missing.map(|step| format!("this pipeline has no step '{step}'; another is shown")).collect();
+    notices.extend(opened.changed_result_warning(compiled.pipeline.result_hash).map(String::from));
+    notices
+}

@@ -1,0 +1,263 @@
+//! The state of the page, and what follows from it: text, then overview, then pipeline, then the step on show.
+
+mod actions;
+mod address;
+mod draft;
+mod notes;
+mod scene;
+mod selection;
+mod target;
+
+pub use address::Link;
+pub use draft::Draft;
+use leptos::prelude::*;
+pub use scene::{Scene, SceneGroup, Staged};
+pub use selection::{Account, Inspected, Selection};
+use wavelens_protocol::*;
+
+use crate::compiler::{Compiler, Inputs, Payload, Shared};
+use crate::dialogs::Dialog;
+use crate::{browser, tasks};
+
+/// The model lives as long as the page, so every closure can hold it.
+pub type App = &'static Model;
+
+/// `None` until the first reply.
+pub type Answer<T> = ReadSignal<Option<Result<T, String>>>;
+
+/// An input as the compiler read it.
+pub struct Reading {
+    pub inputs: Inputs,
+    pub config: Config,
+    pub overview: Overview,
+}
+
+impl Reading {
+    pub fn has_errors(&self) -> bool {
+        self.overview.messages.iter().any(|message| message.severity == Severity::Error)
+    }
+}
+
+/// One function's pipeline, with the text and the settings that it is of.
+pub struct Compiled {
+    pub inputs: Inputs,
+    pub unit: Unit,
+    pub pipeline: Pipeline,
+}
+
+impl Compiled {
+    pub fn position(&self, step: &str) -> Option<usize> {
+        self.pipeline.steps.iter().position(|known| known.name == step)
+    }
+
+    pub fn step(&self, name: &str) -> Option<&Step> {
+        self.pipeline.steps.get(self.position(name)?)
+    }
+
+    pub fn level(&self, step: &str, side: Side) -> Option<Level> {
+        let position = self.position(step)?.saturating_sub(usize::from(side == Side::Before));
+        Some(self.pipeline.steps[position].level)
+    }
+}
+
+/// The pane that a narrow screen shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pane {
+    Input,
+    Passes,
+    Result,
+}
+
+/// What the input pane shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputTab {
+    Editor,
+    Source,
+    Lesson,
+}
+
+/// What the user has chosen.
+#[derive(Clone, Copy)]
+pub struct Choices {
+    pub inputs: RwSignal<Inputs>,
+    /// All else that a link holds. Its texts, instruction and hash are not kept here.
+    pub state: RwSignal<State>,
+    pub selection: RwSignal<Option<Selection>>,
+}
+
+/// What the compiler makes of the choices.
+pub struct Results {
+    /// The reading of the text as it stands, errors and all.
+    pub latest: Memo<Option<Shared<Reading>>>,
+    /// The last reading without errors. Everything on show comes from it, so it all still works while it is stale.
+    pub reading: Memo<Option<Shared<Reading>>>,
+    pub function: Memo<Option<String>>,
+    pub compiled: Memo<Option<Shared<Compiled>>>,
+    /// Why there is no pipeline at all.
+    pub failure: Memo<Option<String>>,
+    /// One of [`VIEWS`].
+    pub view: Memo<&'static str>,
+    pub step: Memo<Option<Step>>,
+    /// The function after that step.
+    pub point: Memo<Option<Point>>,
+    pub notes: Memo<Vec<Note>>,
+}
+
+pub struct Model {
+    pub compiler: &'static Compiler,
+    pub choices: Choices,
+    pub results: Results,
+    pub inspected: Inspected,
+    pub link: Link,
+    pub draft: Draft,
+    pub file_name: RwSignal<String>,
+    /// The example on show, until it is edited, and the OpenCL that it came from.
+    pub example: RwSignal<Option<Shared<Scene>>>,
+    pub source: RwSignal<Option<String>>,
+    pub lesson: RwSignal<Option<String>>,
+    /// A lesson is waiting for a prediction, so verdicts are hidden.
+    pub veiled: RwSignal<bool>,
+    /// The check of every step has been asked for.
+    pub checking: RwSignal<bool>,
+    /// Warnings that stay until they are dismissed.
+    pub notices: RwSignal<Vec<String>>,
+    pub toast: RwSignal<String>,
+    pub dialog: RwSignal<Option<Dialog>>,
+    pub pane: RwSignal<Pane>,
+    pub input_tab: RwSignal<InputTab>,
+    pub narrow: RwSignal<bool>,
+    pub embedded: bool,
+}
+
+impl Model {
+    pub fn start() -> App {
+        let compiler = &*Box::leak(Box::new(Compiler::start()));
+        let choices =
+            Choices { inputs: RwSignal::default(), state: RwSignal::default(), selection: RwSignal::default() };
+        let results = Results::new(compiler, choices);
+        let app: App = Box::leak(Box::new(Model {
+            compiler,
+            choices,
+            inspected: Inspected::new(compiler, choices, &results),
+            results,
+            link: Link::default(),
+            draft: Draft::default(),
+            file_name: RwSignal::default(),
+            example: RwSignal::default(),
+            source: RwSignal::default(),
+            lesson: RwSignal::default(),
+            veiled: RwSignal::default(),
+            checking: RwSignal::default(),
+            notices: RwSignal::default(),
+            toast: RwSignal::default(),
+            dialog: RwSignal::default(),
+            pane: RwSignal::new(Pane::Result),
+            input_tab: RwSignal::new(InputTab::Editor),
+            narrow: RwSignal::default(),
+            embedded: browser::query_parameter("embed").is_some(),
+        }));
+        Effect::new(move || tasks::set_failed(app.is_stale() || app.results.failure.read().is_some()));
+        address::follow(app);
+        app
+    }
+
+    /// The text has errors, so what is on show is of an earlier text.
+    pub fn is_stale(&self) -> bool {
+        self.results.latest.read().as_ref().is_some_and(|reading| reading.has_errors())
+    }
+
+    /// The pipeline on show, if it is of the present text, settings and function.
+    pub fn current(&self) -> Option<Shared<Compiled>> {
+        self.results.compiled.get().filter(|compiled| {
+            compiled.inputs == *self.choices.inputs.read()
+                && compiled.unit.config == self.choices.state.read().config
+                && self.results.function.read().as_ref() == Some(&compiled.unit.function)
+        })
+    }
+
+    pub fn unit(&self) -> Option<Unit> {
+        Some(self.results.compiled.get()?.unit.clone())
+    }
+
+    /// The function before the step on show, or after the step that the user compares it with.
+    pub fn point_before(&self) -> Option<Point> {
+        let (point, compiled) = (self.results.point.get()?, self.results.compiled.get()?);
+        let from = self.choices.state.read().from_step.clone().filter(|from| compiled.step(from).is_some());
+        Some(from.map_or_else(|| point.unit.at(&point.step, Side::Before), |from| point.unit.at(&from, Side::After)))
+    }
+
+    /// Keeps the answer to a query about the text on show up to date.
+    pub fn query<T: Payload>(&self, query: impl Fn() -> Option<Query> + Send + Sync + 'static) -> Answer<T> {
+        ask_about(self.compiler, self.results.compiled, Box::new(query))
+    }
+}
+
+fn ask_about<T: Payload>(
+    compiler: &'static Compiler,
+    compiled: Memo<Option<Shared<Compiled>>>,
+    query: Box<dyn Fn() -> Option<Query> + Send + Sync>,
+) -> Answer<T> {
+    tasks::derive(
+        move || Some((compiled.get()?.inputs.clone(), query()?)),
+        move |(inputs, query)| async move { compiler.ask(&inputs, query).await },
+    )
+}
+
+impl Results {
+    fn new(compiler: &'static Compiler, Choices { inputs, state, .. }: Choices) -> Self {
+        let opened = tasks::derive(
+            move || Some((inputs.get(), state.read().config.clone())),
+            move |(inputs, config)| async move { Shared::new(read(compiler, inputs, config).await) },
+        );
+        let latest = Memo::new(move |_| opened.get());
+        let reading = Memo::new(move |last: Option<&Option<Shared<Reading>>>| {
+            latest.get().filter(|reading| !reading.has_errors()).or_else(|| last?.clone())
+        });
+        let function = Memo::new(move |_| {
+            let overview = &reading.get()?.overview;
+            let exists = |name: &String| overview.functions.iter().any(|function| function.name == *name);
+            state.read().function.clone().filter(exists).or_else(|| overview.suggested_function.clone())
+        });
+        let compilation = tasks::derive(
+            move || Some((reading.get()?, function.get()?)),
+            move |(reading, function)| async move {
+                let unit = Unit { slot: 0, config: reading.config.clone(), function };
+                let pipeline = compiler.ask(&reading.inputs, Query::Pipeline { unit: unit.clone() }).await?;
+                Ok::<_, String>(Shared::new(Compiled { inputs: reading.inputs.clone(), unit, pipeline }))
+            },
+        );
+        let compiled = Memo::new(move |_| compilation.get()?.ok());
+        let view = Memo::new(move |_| {
+            let chosen = state.read().view.clone();
+            VIEWS.iter().copied().find(|&view| chosen.as_deref() == Some(view)).unwrap_or(VIEWS[0])
+        });
+        let step = Memo::new(move |_| step_on_show(&*compiled.get()?, state.read().step.as_deref(), view.get()));
+        Self {
+            latest,
+            reading,
+            function,
+            compiled,
+            failure: Memo::new(move |_| compilation.get()?.err()),
+            view,
+            step,
+            notes: Memo::new(move |_| state.read().notes.clone()),
+            point: Memo::new(move |_| Some(compiled.get()?.unit.at(&step.get()?.name, Side::After))),
+        }
+    }
+}
+
+async fn read(compiler: &Compiler, inputs: Inputs, config: Config) -> Reading {
+    let overview =
+        compiler.ask(&inputs, Query::Open { slot: 0, config: config.clone() }).await.unwrap_or_else(|text| Overview {
+            messages: vec![Message { severity: Severity::Error, text, range: None }],
+            ..Overview::default()
+        });
+    Reading { inputs, config, overview }
+}
+
+fn step_on_show(compiled: &Compiled, chosen: Option<&str>, view: &str) -> Option<Step> {
+    let step = chosen.and_then(|name| compiled.step(name)).or_else(|| compiled.step(&compiled.pipeline.suggested_step));
+    // Machine code can run only once it is finished.
+    let wants_last = view == "assembly" || view == "lanes" && step.is_some_and(|step| step.level == Level::Machine);
+    step.filter(|_| !wants_last).or(compiled.pipeline.steps.last()).cloned()
+}

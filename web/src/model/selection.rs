@@ -1,0 +1,95 @@
+//! The selected instruction, followed from step to step and from IR to machine code.
+
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use super::{Choices, Results, ask_about};
+use crate::compiler::{Compiler, Shared};
+use crate::tasks;
+
+/// An instruction, in the listing where it was picked.
+#[derive(Clone, PartialEq)]
+pub struct Selection {
+    pub step: String,
+    pub side: Side,
+    pub id: u32,
+}
+
+/// The compiler's account of an instruction at one point.
+pub struct Account {
+    pub at: Selection,
+    pub inspection: Box<Inspection>,
+}
+
+pub struct Inspected {
+    /// The id that the selection has at the level of the step on show.
+    pub id: Memo<Option<u32>>,
+    /// The selection itself, with its level.
+    pub picked: Memo<Option<(Level, u32)>>,
+    /// Every instruction in its history.
+    pub kin: Memo<Vec<(Level, u32)>>,
+    /// As of the step on show or, if it does not exist there, where it was picked.
+    pub account: Memo<Option<Shared<Account>>>,
+}
+
+impl Inspected {
+    pub(super) fn new(compiler: &'static Compiler, Choices { selection, .. }: Choices, results: &Results) -> Self {
+        let &Results { compiled, step, point, .. } = results;
+        let as_picked = tasks::derive(
+            move || Some((compiled.get()?, selection.get()?)),
+            move |(compiled, mut at)| async move {
+                // A link does not say on which side its instruction is, and the step may have removed it.
+                for side in [at.side, Side::Before] {
+                    at.side = side;
+                    let query = Query::Inspect { point: compiled.unit.at(&at.step, side), id: at.id };
+                    if let Ok(inspection) = compiler.ask(&compiled.inputs, query).await {
+                        return Some(Shared::new(Account { at, inspection }));
+                    }
+                }
+                None
+            },
+        );
+        let as_picked = Memo::new(move |_| as_picked.get().flatten());
+        let picked = Memo::new(move |_| {
+            let Selection { step, side, id } = selection.get()?;
+            Some((compiled.get()?.level(&step, side)?, id))
+        });
+        let kin = Memo::new(move |_| {
+            let history = |account: Shared<Account>| {
+                account
+                    .inspection
+                    .history
+                    .iter()
+                    .map(|appearance| (appearance.level, appearance.id))
+                    .collect::<Vec<_>>()
+            };
+            as_picked.get().map(history).unwrap_or_default()
+        });
+        let id = Memo::new(move |_| {
+            let ((level, id), step) = (picked.get()?, step.get()?);
+            if level == step.level {
+                return Some(id);
+            }
+            let (account, compiled) = (as_picked.get()?, compiled.get()?);
+            let mut candidates = account.inspection.history.iter().filter(|appearance| appearance.level == step.level);
+            let reached =
+                |appearance: &&Appearance| compiled.position(&appearance.step) <= compiled.position(&step.name);
+            Some(candidates.clone().rfind(reached).or_else(|| candidates.next())?.id)
+        });
+        let elsewhere = move || point.get().filter(|point| selection.get().is_some_and(|at| at.step != point.step));
+        let as_shown = ask_about::<Box<Inspection>>(
+            compiler,
+            compiled,
+            Box::new(move || Some(Query::Inspect { point: elsewhere()?, id: id.get()? })),
+        );
+        let account = Memo::new(move |_| {
+            let shown = || {
+                let inspection = as_shown.get()?.ok()?;
+                let at = Selection { step: elsewhere()?.step, side: Side::After, id: inspection.subject.id? };
+                Some(Shared::new(Account { at, inspection }))
+            };
+            shown().or_else(|| as_picked.get())
+        });
+        Self { id, picked, kin, account }
+    }
+}

@@ -1,0 +1,158 @@
+//! The input pane: the editor with its messages, an example's OpenCL source, or a lesson.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use crate::compiler::Shared;
+use crate::model::{App, InputTab};
+use crate::parts::*;
+use crate::widgets::{Editor, callback, to_js};
+use crate::{browser, course, tasks};
+
+/// A larger text, such as a long log, is opened without being put in the editor.
+const LARGEST_EDITED_BYTES: usize = 8 << 20;
+
+/// Typing waits this long for each 100 KB of text before it is compiled, so a kernel does not wait at all.
+const PAUSE_MILLISECONDS: usize = 40;
+
+pub fn input_pane(app: App) -> AnyView {
+    let shows = move |tab| app.input_tab.get() == tab;
+    let tab =
+        move |label, tab| toggle("tab", label, Signal::derive(move || shows(tab)), move || app.input_tab.set(tab));
+    let size = move || app.choices.inputs.read().main.len();
+    let too_large = when(
+        move || shows(InputTab::Editor) && size() > LARGEST_EDITED_BYTES,
+        move || {
+            let why = move || {
+                format!("{} is open. At {} MiB it is too large to edit here.", app.file_name.get(), size() >> 20)
+            };
+            let clear = button("", "Start a new input", move || app.open_draft(String::new()));
+            view! { <div class="sheet stack"><p>{why}</p><p>{clear}</p></div> }.into_any()
+        },
+    );
+    let source = live(move || {
+        let source = app.source.get().filter(|_| shows(InputTab::Source))?;
+        Some(
+            view! { <pre class="sheet source" tabindex="0" role="group" aria-label="OpenCL source">{source}</pre> }
+                .into_any(),
+        )
+    });
+    let lesson_name = Memo::new(move |_| app.lesson.get());
+    let lesson = live(move || Some(course::lesson(app, lesson_name.get()?)));
+    let visible = |visible: bool| if visible { "flex" } else { "none" };
+    view! {
+        <section class="pane input" aria-label="Input">
+            <div class="tabs">
+                {tab("Input", InputTab::Editor)}
+                {when(move || app.source.read().is_some(), move || tab("OpenCL", InputTab::Source))}
+                {when(move || app.lesson.read().is_some(), move || tab("Lesson", InputTab::Lesson))}
+                {file_button("button quiet push", "Open a file", Box::new(move |file| app.open_file(file)))}
+            </div>
+            <div class="view" style:display=move || visible(shows(InputTab::Editor) && size() <= LARGEST_EDITED_BYTES)>
+                {editor(app)}
+            </div>
+            <div class="view" style:display=move || visible(shows(InputTab::Lesson))>{lesson}</div>
+            {source} {too_large}
+        </section>
+    }
+    .into_any()
+}
+
+fn editor(app: App) -> AnyView {
+    let host = NodeRef::<Div>::new();
+    let widget = RwSignal::<Option<&'static Editor>, _>::new_local(None);
+    let messages = Memo::new(move |_| {
+        let mut messages =
+            app.results.latest.get().map(|reading| reading.overview.messages.clone()).unwrap_or_default();
+        if let Some(compiled) = app.results.compiled.get().filter(|_| !app.is_stale()) {
+            messages.extend(compiled.pipeline.messages.iter().cloned());
+        }
+        messages
+    });
+    let edits = RwSignal::new(0);
+    host.on_load(move |host| {
+        let editor =
+            Editor::new(&host, callback(move |_| *edits.write() += 1), callback(move |line| pick_line(app, line)));
+        widget.set(Some(Box::leak(Box::new(editor))));
+    });
+    Effect::new(move || {
+        if let Some(editor) = widget.get() {
+            follow_text(app, editor, edits);
+            follow_results(app, editor, messages);
+        }
+    });
+    let message = move |message: &Message| {
+        let place = message.range.map(|(Place { line, column }, _)| {
+            button("link", format!("{line}:{column}"), move || {
+                widget.get_untracked().inspect(|editor| editor.focus_at(line, column));
+            })
+        });
+        view! { <li class=message.severity.name()>{place} " " <b>{message.severity.name()} ": "</b> {message.text.clone()}</li> }
+    };
+    let list = live(move || {
+        let items = messages.read().iter().map(message).collect::<Vec<_>>();
+        (!items.is_empty())
+            .then(|| view! { <ul class="messages" tabindex="0" aria-label="Messages">{items}</ul> }.into_any())
+    });
+    view! { <div class="editor" node_ref=host /> {list} }.into_any()
+}
+
+/// Passes the user's typing to the model, and any other new text to the editor.
+fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
+    let held = StoredValue::new(Shared::<String>::default());
+    Effect::new(move || {
+        if edits.get() == 0 {
+            return;
+        }
+        tasks::spawn_scoped(async move {
+            let pause = (held.read_value().len() / 100_000 * PAUSE_MILLISECONDS).min(500);
+            if pause > 0 {
+                browser::sleep(pause as i32).await;
+            }
+            app.edit(editor.text());
+            held.set_value(app.choices.inputs.get_untracked().main);
+        });
+    });
+    Effect::new(move || {
+        let text = app.choices.inputs.get().main;
+        if text != held.get_value() && text.len() <= LARGEST_EDITED_BYTES {
+            editor.load(&text);
+            held.set_value(text);
+        }
+    });
+}
+
+fn follow_results(app: App, editor: &'static Editor, messages: Memo<Vec<Message>>) {
+    let names = app.query::<Vec<String>>(|| Some(Query::Intrinsics));
+    Effect::new(move || names.read().iter().flatten().for_each(|names| editor.set_intrinsics(to_js(names))));
+    Effect::new(move || editor.set_messages(to_js(&*messages.read())));
+    // Asked for after the pipeline, so that it never holds up the result.
+    let verdicts = app.query::<Vec<LineVerdict>>(move || {
+        let compiled = app.current().filter(|compiled| compiled.inputs.main.len() <= LARGEST_EDITED_BYTES)?;
+        Some(Query::InputVerdicts { slot: 0, config: compiled.unit.config.clone() })
+    });
+    Effect::new(move || verdicts.read().iter().flatten().for_each(|verdicts| editor.set_verdicts(to_js(verdicts))));
+    let function_line = Memo::new(move |_| {
+        let (reading, name) = (app.results.reading.get()?, app.results.function.get()?);
+        Some(reading.overview.functions.iter().find(|function| function.name == name)?.line)
+    });
+    Effect::new(move || function_line.get().into_iter().for_each(|line| editor.scroll_to(line)));
+    Effect::new(move || editor.light(app.inspected.account.get().and_then(|account| account.inspection.source_line)));
+}
+
+/// Selects the instruction on a line of the editor, in whichever function that is.
+fn pick_line(app: App, line: u32) {
+    let Some(reading) = app.results.reading.get_untracked() else { return };
+    tasks::spawn(async move {
+        let Some(function) = reading.overview.functions.iter().rfind(|function| function.line <= line) else { return };
+        let unit = Unit { slot: 0, config: reading.config.clone(), function: function.name.clone() };
+        let lines = app.compiler.lines(&reading.inputs, unit.at("input", Side::After)).await.unwrap_or_default();
+        if app.results.function.get_untracked().as_ref() != Some(&unit.function) {
+            app.show_function(unit.function);
+        }
+        if let Some(id) = lines.iter().find_map(|found| found.id.filter(|_| found.source_line == Some(line))) {
+            app.select("input", Side::After, id);
+        }
+    });
+}

@@ -1,0 +1,97 @@
+//! The result pane: what must be said first, the view, and the inspector.
+
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use super::splitter::{Split, splitter};
+use crate::dialogs::Dialog;
+use crate::model::App;
+use crate::parts::*;
+use crate::{inspector, tasks, views};
+
+pub fn result_pane(app: App) -> AnyView {
+    let tabs = (!app.embedded).then(|| {
+        let tab = |&name: &&'static str| {
+            toggle("tab", views::title(name), Signal::derive(move || app.results.view.get() == name), move || {
+                app.show_view(name)
+            })
+        };
+        view! { <nav class="tabs" aria-label="Views">{VIEWS.iter().map(tab).collect_view()}</nav> }
+    });
+    let shown = Memo::new(move |_| app.results.point.read().is_some().then(|| app.results.view.get()));
+    let content = live(move || match shown.get() {
+        Some(name) => Some(untrack(|| views::view(app, name))),
+        None => nothing_to_show(app),
+    });
+    let stale = when(
+        move || app.is_stale() && app.results.point.read().is_some(),
+        || banner("warning stale-note", text("Stale: the input has an error, so this is the last good result."), None),
+    );
+    let details = when(
+        move || app.inspected.account.read().is_some() && !app.veiled.get(),
+        move || (splitter(Split::DETAILS), inspector::inspector(app)).into_any(),
+    );
+    view! {
+        <section class="pane result" class:stale=move || app.is_stale() aria-label="Result">
+            {tabs}
+            <div role="status">{notices(app)} {stale} {live(move || outcome(app))}</div>
+            {live(move || example_note(app))}
+            <div class="view" data-view=shown>{content}</div>
+            {details}
+        </section>
+    }
+    .into_any()
+}
+
+fn nothing_to_show(app: App) -> Option<AnyView> {
+    if let Some(failure) = app.results.failure.get() {
+        return Some(empty(&failure));
+    }
+    let reading = app.results.latest.get();
+    let error = reading
+        .as_ref()
+        .and_then(|reading| reading.overview.messages.iter().find(|found| found.severity == Severity::Error));
+    Some(empty(match error {
+        Some(error) => &error.text,
+        None if reading.is_some() && app.results.function.read().is_none() => {
+            "the input defines no function: paste LLVM IR into the editor, or pick an example"
+        }
+        None => "starting the compiler",
+    }))
+}
+
+fn notices(app: App) -> AnyView {
+    let notice = move |(index, notice): (usize, &String)| {
+        banner(
+            "warning notice",
+            text(sentence(notice)),
+            Some(Box::new(move || drop(app.notices.write().remove(index)))),
+        )
+    };
+    live(move || Some(app.notices.read().iter().enumerate().map(notice).collect_view().into_any()))
+}
+
+fn outcome(app: App) -> Option<AnyView> {
+    let compiled = app.results.compiled.get().filter(|_| !app.veiled.get())?;
+    let (outcome, name) = (&compiled.pipeline.outcome, &compiled.unit.function);
+    let (class, lead) = match outcome {
+        Outcome::Removed { step, .. } => ("warning outcome", format!("@{name} is removed by {step}. ")),
+        Outcome::Refused { step, .. } => ("warning outcome", format!("@{name} is refused at {step}. ")),
+        Outcome::InternalError { step, .. } => ("error outcome", format!("wavelens failed on @{name} in {step}. ")),
+        Outcome::Compiled(_) | Outcome::Finished => return None,
+    };
+    let report = matches!(outcome, Outcome::InternalError { .. })
+        .then(|| button("link", "Make a bug report", move || app.dialog.set(Some(Dialog::Share))));
+    Some(banner(class, view! { <b>{lead}</b> {sentence(outcome.reason()?)} " " {report} }.into_any(), None))
+}
+
+fn example_note(app: App) -> Option<AnyView> {
+    let scene = app.example.get()?;
+    let note = scene.note.clone()?;
+    let tries = scene.tries.iter().map(|change| {
+        let changed = scene.varied(change);
+        button("", &change.title, move || drop(tasks::spawn(app.show_scene(changed.clone()))))
+    });
+    let content = view! { <div class="cluster"><p>{note}</p>{tries.collect_view()}</div> };
+    Some(banner("example-note", content.into_any(), Some(Box::new(move || app.example.set(None)))))
+}

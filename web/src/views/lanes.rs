@@ -1,0 +1,251 @@
+//! A run of the kernel, one wave at a time, and the check of every step.
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use super::diff::captioned;
+use super::timeline::{lane_count, mask, populated, timeline};
+use crate::compiler::Shared;
+use crate::listing::highlighted;
+use crate::model::App;
+use crate::parts::*;
+use crate::tasks;
+
+#[derive(Clone, Copy)]
+struct Lanes {
+    app: App,
+    request: Memo<Option<RunRequest>>,
+    run: Memo<Option<Shared<Run>>>,
+    /// The event on show.
+    time: Memo<usize>,
+    counterexample: Memo<Option<Counterexample>>,
+}
+
+pub fn lanes(app: App) -> AnyView {
+    let state = app.choices.state;
+    let request = Memo::new(move |_| {
+        Some(RunRequest {
+            point: app.results.point.get()?,
+            launch: state.read().launch.clone(),
+            wave: state.read().wave,
+        })
+    });
+    let answer = app.query::<Run>(move || Some(Query::Run { run: request.get()? }));
+    let run = Memo::new(move |_| answer.get()?.ok().map(Shared::new));
+    let time = Memo::new(move |_| {
+        let Some(run) = run.get() else { return 0 };
+        let chosen = state.read().time.map(|time| time as usize);
+        chosen
+            .unwrap_or_else(|| first_time_of_interest(&run, app.inspected.id.get()))
+            .min(run.events.len().saturating_sub(1))
+    });
+    let check = check(app);
+    let counterexample = Memo::new(move |_| check.get()?.ok()?.counterexample);
+    let lanes = Lanes { app, request, run, time, counterexample };
+    let body = live(move || {
+        Some(match answer.read().as_ref()? {
+            Ok(_) => lanes.trace(run.get()?),
+            Err(error) => empty(error),
+        })
+    });
+    let verdict = live(move || Some(check_banner(app, check.get()?)));
+    (lanes.controls(), verdict, sheet("The run", vec![body, lanes.launch_editor()])).into_any()
+}
+
+/// Where the selected instruction first runs, or else where the lanes first part.
+fn first_time_of_interest(run: &Run, selected: Option<u32>) -> usize {
+    let first = |test: &dyn Fn(&Event) -> bool| run.events.iter().position(test);
+    first(&|event| Some(run.instructions[event.instruction as usize].id) == selected)
+        .or_else(|| first(&|event| mask(event) != populated(run)))
+        .unwrap_or_default()
+}
+
+/// Runs the check while it is asked for, and opens the counterexample that it finds.
+fn check(app: App) -> crate::model::Answer<Check> {
+    let state = app.choices.state;
+    tasks::derive(
+        move || app.current().filter(|_| app.checking.get()),
+        move |compiled| async move {
+            let query = Query::Check { unit: compiled.unit.clone(), launch: state.read_untracked().launch.clone() };
+            let check: Check = app.compiler.ask(&compiled.inputs, query).await?;
+            if let Some(found) = &check.counterexample {
+                app.show_step(&found.step);
+                state.update(|state| {
+                    (state.launch, state.wave) = (Some(check.launch.clone()), found.wave.unwrap_or_default())
+                });
+                found.id.into_iter().for_each(|id| app.select(&found.step, Side::After, id));
+            }
+            Ok(check)
+        },
+    )
+}
+
+fn check_banner(app: App, check: Result<Check, String>) -> AnyView {
+    let (class, lines) = match check {
+        Ok(Check { counterexample: Some(found), .. }) => {
+            ("error check", vec![format!("{} changes the result: {}", found.step, found.message)])
+        }
+        Ok(Check { summary, skipped, .. }) if skipped.is_empty() => ("good check", vec![sentence(&summary)]),
+        Ok(Check { summary, skipped, .. }) => {
+            ("warning check", [summary].iter().chain(&skipped).map(|line| sentence(line)).collect())
+        }
+        Err(error) => ("warning check", vec![sentence(&error)]),
+    };
+    banner(class, list("", lines.into_iter().map(text)), Some(Box::new(move || app.checking.set(false))))
+}
+
+impl Lanes {
+    fn go_to(self, time: usize) {
+        self.app.choices.state.write().time = Some(time as u32);
+    }
+
+    fn controls(self) -> AnyView {
+        let Self { app, run, time, .. } = self;
+        let state = app.choices.state;
+        let waves = move || run.get().map_or(1, |run| run.waves.max(1));
+        let on_wave = move |event| {
+            let wave = event_target_value(&event).parse().unwrap_or(0).min(waves() - 1);
+            state.update(|state| (state.wave, state.time) = (wave, None));
+        };
+        let wave = view! {
+            <label>
+                "Wave"
+                <input class="wave-number" type="number" min="0" max=move || waves() - 1
+                    prop:value=move || state.read().wave.to_string() on:change=on_wave />
+            </label>
+            <span class="soft">{move || format!("of {}", waves())}</span>
+        };
+        let caption = move || Some(captioned(app.results.point.get()?).1);
+        bar(vec![
+            view! { <span class="soft">{caption}</span> }.into_any(),
+            wave.into_any(),
+            button("push", "Step back", move || self.go_to(time.get().saturating_sub(1))),
+            button("", "Step forward", move || self.go_to(time.get() + 1)),
+            button("primary", "Check every pass", move || app.checking.set(true)),
+        ])
+    }
+
+    fn trace(self, run: Shared<Run>) -> AnyView {
+        let mut parts: Vec<_> = run.error.iter().map(|error| banner("error", text(sentence(error)), None)).collect();
+        parts.extend(run.warnings.iter().map(|warning| banner("warning", text(sentence(warning)), None)));
+        parts.extend(
+            run.truncated
+                .then(|| paragraph("soft", format!("Only the first {} instructions are kept.", run.events.len()))),
+        );
+        if !run.events.is_empty() {
+            parts.push(timeline(run.clone(), self.time, move |time| self.go_to(time)));
+            parts.push(untrack(|| self.values(run.clone())));
+            parts.push(facet("Lanes at work in each block", utilisation(&run)));
+        }
+        let buffer = |buffer: &BufferView| {
+            let more = if buffer.elements.len() < buffer.length as usize { " …" } else { "" };
+            let title = format!("Argument {} after the run: {}", buffer.argument, plural(buffer.length, "element"));
+            view! { <details><summary>{title}</summary><code class="buffer">{buffer.elements.join(" ")} {more}</code></details> }.into_any()
+        };
+        parts.extend((!run.buffers.is_empty()).then(|| list("", run.buffers.iter().map(buffer))));
+        parts.into_any()
+    }
+
+    /// The instruction that has just run, and its value or the selected one's in every lane.
+    fn values(self, run: Shared<Run>) -> AnyView {
+        let Self { app, request, time, counterexample, .. } = self;
+        let run = StoredValue::new(run);
+        let now = move || {
+            let run = run.get_value();
+            let event = run.events.get(time.get())?;
+            Some((mask(event), run.instructions[event.instruction as usize].clone()))
+        };
+        let watched = Memo::new(move |_| {
+            app.inspected.id.get().filter(|&id| run.read_value().instructions.iter().any(|traced| traced.id == id))
+        });
+        let answer = app.query::<Vec<Option<String>>>(move || {
+            let id = watched.get().or_else(|| Some(now()?.1.id))?;
+            Some(Query::LaneValues { run: request.get()?, time: time.get() as u32, id })
+        });
+        let entries = move || {
+            let run = run.get_value();
+            let entries = run
+                .instructions
+                .iter()
+                .map(|traced| (traced.id.to_string(), traced.text.trim().chars().take(60).collect()));
+            [(String::new(), "The value just computed".to_owned())].into_iter().chain(entries).collect()
+        };
+        let watch = menu(
+            "Value to show",
+            entries,
+            move || watched.get().map(|id| id.to_string()).unwrap_or_default(),
+            move |id| {
+                self.go_to(time.get_untracked());
+                id.parse().map_or_else(|_| app.choices.selection.set(None), |id| app.select_here(id));
+            },
+        );
+        let heading = live(move || {
+            let ((active, traced), run) = (now()?, run.get_value());
+            let block = &run.blocks[traced.block as usize].name;
+            let place = format!(
+                "Step {} of {}, in {block}, {} active",
+                time.get() + 1,
+                run.events.len(),
+                plural(active.count_ones(), "lane")
+            );
+            Some(
+                view! { <p class="soft moment">{place}</p> <code>{highlighted(traced.text.trim(), &[])}</code> }
+                    .into_any(),
+            )
+        });
+        let grid = answered(answer, move |values| {
+            let active = now().map_or(0, |(active, _)| active);
+            let culprit = counterexample
+                .get()
+                .filter(|found| found.wave == Some(app.choices.state.read().wave))
+                .and_then(|found| found.lane);
+            let longest = values.iter().flatten().map(String::len).max().unwrap_or_default().clamp(2, 40);
+            let cell = |(lane, value): (u32, Option<String>)| {
+                view! {
+                    <li class:inactive={active >> lane & 1 == 0} class:culprit=culprit == Some(lane)>
+                        <small>{lane}</small><span>{value.unwrap_or_else(|| "–".into())}</span>
+                    </li>
+                }
+            };
+            let cells = (0..lane_count(&run.read_value())).zip(values).map(cell).collect_view();
+            view! { <ol class="lane-values" aria-label="The value in each lane" style=format!("--longest:{longest}")>{cells}</ol> }.into_any()
+        });
+        view! { <div class="stack"><div>{heading}</div><div class="watch">{watch}</div>{grid}</div> }.into_any()
+    }
+
+    fn launch_editor(self) -> AnyView {
+        let Self { app, run, .. } = self;
+        let state = app.choices.state;
+        let field = NodeRef::<Textarea>::new();
+        let launch = Memo::new(move |_| {
+            state.read().launch.clone().or_else(|| Some(run.get()?.launch.clone())).unwrap_or_default()
+        });
+        let set = move |launch| {
+            state.update(|state| (state.launch, state.wave, state.time) = (launch, 0, None));
+            app.checking.set(false);
+        };
+        view! {
+            <details>
+                <summary>{move || if state.read().launch.is_some() { "Inputs" } else { "Inputs (invented)" }}</summary>
+                <textarea class="launch" aria-label="Launch" spellcheck="false" node_ref=field prop:value=launch />
+                <div class="cluster">
+                    {button("", "Run with these", move || set(field.get_untracked().map(|field| field.value())))}
+                    {button("", "Invent inputs", move || set(None))}
+                </div>
+            </details>
+        }
+        .into_any()
+    }
+}
+
+fn utilisation(run: &Run) -> AnyView {
+    let row = |block: &BlockUse| {
+        let slots = block.events * run.wave_size;
+        let meter = view! { <div class="meter" style=share(block.active_lanes, slots) /> }.into_any();
+        let percent = u64::from(block.active_lanes) * 100 / u64::from(slots);
+        (block.name.clone(), vec![text(block.events), text(format!("{percent}%")), meter])
+    };
+    let headings = ["Block", "Instructions run", "Lanes active", "Share of the wave"].map(text).into();
+    table("table utilisation", headings, run.blocks.iter().filter(|block| block.events > 0).map(row).collect())
+}

@@ -1,0 +1,58 @@
+//! What becomes of the function on each processor, with one feature as it comes, on and off.
+
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use crate::model::App;
+use crate::parts::*;
+
+pub fn matrix(app: App) -> AnyView {
+    let feature = Memo::new(move |_| {
+        let relevant = || app.target()?.relevant_features.into_iter().next();
+        app.choices
+            .state
+            .read()
+            .feature
+            .clone()
+            .or_else(relevant)
+            .unwrap_or_else(|| Feature::Gfx10Insts.name().to_owned())
+    });
+    let answer = app.query::<Matrix>(move || Some(Query::Matrix { unit: app.unit()?, feature: feature.get() }));
+    let features =
+        || Feature::ALL.iter().map(|feature| (feature.name().to_owned(), feature.name().to_owned())).collect();
+    let help = move || Feature::named(&feature.read()).map(Feature::help);
+    let controls = vec![
+        menu("Feature", features, move || feature.get(), move |name| app.choices.state.write().feature = Some(name)),
+        view! { <span class="soft fill">{help}</span> }.into_any(),
+    ];
+    (bar(controls), sheet("Processors", vec![answered(answer, move |matrix| grid(app, &matrix))])).into_any()
+}
+
+fn grid(app: App, Matrix { feature, rows }: &Matrix) -> AnyView {
+    let row = |row: &MatrixRow| {
+        let settings = [(&row.default, None), (&row.on, Some(true)), (&row.off, Some(false))];
+        let cells = settings.map(|(found, on)| {
+            let mut target = TargetFlags { retarget: true, ..TargetFlags::for_cpu(&row.cpu) };
+            on.into_iter().for_each(|on| target.set_feature(feature, on));
+            cell(app, found, target)
+        });
+        (row.cpu.clone(), [text(if row.has_feature { "yes" } else { "no" })].into_iter().chain(cells).collect())
+    };
+    let headings =
+        ["Processor", "Has it", "As it comes", &format!("+{feature}"), &format!("-{feature}")].map(text).into();
+    table("table matrix", headings, rows.iter().map(row).collect())
+}
+
+fn cell(app: App, MatrixCell { outcome, uses }: &MatrixCell, target: TargetFlags) -> AnyView {
+    let name = outcome_name(outcome);
+    let (label, why) = match outcome.reason() {
+        Some(reason) => (name, reason.to_owned()),
+        None if uses.is_empty() => (name, "without needing the feature".to_owned()),
+        None => ("selected", uses.join(", ")),
+    };
+    let show = move |_| {
+        app.configure(|config| config.target = TargetFlags { triple: config.target.triple.take(), ..target.clone() });
+        app.show_view("assembly");
+    };
+    view! { <button class="link" title="Compile for this target" on:click=show>{tag(name, label)}</button> <small>{why}</small> }.into_any()
+}

@@ -1,0 +1,65 @@
+//! Live registers: at each instruction, at the peak, and from pass to pass.
+
+use leptos::prelude::*;
+use wavelens_protocol::*;
+
+use super::diff::captioned;
+use crate::listing::{Request, listing};
+use crate::model::App;
+use crate::parts::*;
+
+pub fn pressure(app: App) -> AnyView {
+    let answer = app.query::<Pressure>(move || Some(Query::Pressure { point: app.results.point.get()? }));
+    let summary = answered(answer, move |pressure| {
+        let facets = vec![
+            facet("Peak", peak(app, &pressure)),
+            facet("Vector registers by pass", chart(app, &pressure.steps)),
+            facet(
+                "Live at the peak",
+                list("live-values", pressure.live_at_peak.iter().map(|live| live_value(app, live))),
+            ),
+        ];
+        view! { <div class="facets pressure">{facets}</div> }.into_any()
+    });
+    let request = move || Some(Request { before: None, after: captioned(app.results.point.get()?), pressure: true });
+    (summary, listing(app, request)).into_any()
+}
+
+fn peak(app: App, pressure: &Pressure) -> AnyView {
+    let next = match pressure.vgprs_to_next_occupancy {
+        Some(fewer) => format!("{} fewer would make room for more waves.", plural(fewer, "VGPR")),
+        None => "Vector registers do not limit it.".to_owned(),
+    };
+    let is_estimate = app.results.step.get().is_some_and(|step| step.level == Level::Ir);
+    view! {
+        <p class="big">{format!("{} vector, {} scalar", pressure.peak.vector, pressure.peak.scalar)}</p>
+        <p>{term("occupancy", "Occupancy")} {format!(" {} of {}. {next}", pressure.occupancy, pressure.max_occupancy)}</p>
+        {is_estimate.then(|| paragraph("soft", "An estimate from the IR. The status bar has the figures of the finished code."))}
+        <p>{pressure.peak_id.map(|id| button("link", "Go to the peak", move || app.select_here(id)))}</p>
+    }
+    .into_any()
+}
+
+fn chart(app: App, steps: &[StepPeak]) -> AnyView {
+    let highest = steps.iter().map(|step| step.peak.vector).max().unwrap_or_default();
+    let shown = app.results.step.get().map(|step| step.name);
+    let column = |StepPeak { step, peak, occupancy }: &StepPeak| {
+        let label = format!("{step}: {} vector, {} scalar, occupancy {occupancy}", peak.vector, peak.scalar);
+        let (current, step) = ((shown.as_ref() == Some(step)).then_some("step"), step.clone());
+        view! {
+            <button aria-label=label.clone() title=label aria-current=current style=share(peak.vector, highest) on:click=move |_| app.show_step(&step)>
+                {peak.vector}
+            </button>
+        }
+    };
+    let ends = steps
+        .first()
+        .zip(steps.last())
+        .map(|(first, last)| paragraph("soft", format!("From {} to {}", first.step, last.step)));
+    view! { <div class="chart">{steps.iter().map(column).collect_view()}</div> {ends} }.into_any()
+}
+
+fn live_value(app: App, LiveValue { value, registers }: &LiveValue) -> AnyView {
+    let size = if registers.vector > 0 { format!("{}v", registers.vector) } else { format!("{}s", registers.scalar) };
+    (tag("", size), reference(value, move |id| app.select_here(id))).into_any()
+}

@@ -1,0 +1,63 @@
+//! The TypeScript in `web/widgets`, as Rust sees it.
+
+use js_sys::Promise;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlElement;
+
+#[wasm_bindgen(raw_module = "./bundle/page.js")]
+extern "C" {
+    pub type CompilerHost;
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> CompilerHost;
+    #[wasm_bindgen(method, getter)]
+    pub fn ready(this: &CompilerHost) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn ask(this: &CompilerHost, query: JsValue) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn stop(this: &CompilerHost);
+
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &HtmlElement, on_edit: JsValue, on_pick: JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn text(this: &Editor) -> String;
+    #[wasm_bindgen(method)]
+    pub fn load(this: &Editor, text: &str);
+    #[wasm_bindgen(method, js_name = setIntrinsics)]
+    pub fn set_intrinsics(this: &Editor, names: JsValue);
+    #[wasm_bindgen(method, js_name = setMessages)]
+    pub fn set_messages(this: &Editor, messages: JsValue);
+    #[wasm_bindgen(method, js_name = setVerdicts)]
+    pub fn set_verdicts(this: &Editor, verdicts: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn light(this: &Editor, line: Option<u32>);
+    #[wasm_bindgen(method, js_name = scrollTo)]
+    pub fn scroll_to(this: &Editor, line: u32);
+    #[wasm_bindgen(method, js_name = focusAt)]
+    pub fn focus_at(this: &Editor, line: u32, column: u32);
+
+    pub type GraphView;
+    #[wasm_bindgen(catch, js_name = drawGraph)]
+    pub async fn draw_graph(host: &HtmlElement, graph: JsValue, on_pick: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    pub fn fit(this: &GraphView);
+    #[wasm_bindgen(method)]
+    pub fn zoom(this: &GraphView, factor: f64);
+    #[wasm_bindgen(method)]
+    pub fn select(this: &GraphView, block: Option<u32>);
+    #[wasm_bindgen(method, js_name = toSvg)]
+    pub fn to_svg(this: &GraphView) -> String;
+
+    #[wasm_bindgen(catch, js_name = readLesson)]
+    pub async fn read_lesson(markdown: &str) -> Result<JsValue, JsValue>;
+}
+
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect("plain data has a JavaScript form")
+}
+
+/// A function of one number for a widget to call. JavaScript's collector frees it.
+pub fn callback(function: impl Fn(u32) + 'static) -> JsValue {
+    Closure::<dyn Fn(u32)>::new(function).into_js_value()
+}

@@ -1,0 +1,162 @@
+// The input editor.
+
+import { autocompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { Annotation, EditorState, RangeSet, StateEffect, StateField, Transaction } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  GutterMarker,
+  gutter,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { intrinsicCompletion, llvm } from "./llvm";
+
+/** Lines and columns count from 1. */
+interface Place {
+  line: number;
+  column: number;
+}
+
+interface Message {
+  severity: "error" | "warning" | "note";
+  text: string;
+  range?: [Place, Place];
+}
+
+interface Verdict {
+  line: number;
+  scope: string;
+}
+
+class ScopeMarker extends GutterMarker {
+  constructor(readonly scope: string) {
+    super();
+  }
+
+  override eq(other: ScopeMarker) {
+    return other.scope === this.scope;
+  }
+
+  override toDOM() {
+    const mark = document.createElement("span");
+    mark.className = `mark ${this.scope}`;
+    mark.title = this.scope;
+    return mark;
+  }
+}
+
+/** A field that holds ranges, replaced by an effect and carried along by edits. */
+function rangeField<Set extends DecorationSet | RangeSet<GutterMarker>>(empty: Set) {
+  const replace = StateEffect.define<Set>();
+  const field = StateField.define<Set>({
+    create: () => empty,
+    update: (ranges, transaction) =>
+      transaction.effects.find((effect) => effect.is(replace))?.value ?? (ranges.map(transaction.changes) as Set),
+  });
+  return { replace, field };
+}
+
+const verdicts = rangeField<RangeSet<GutterMarker>>(RangeSet.empty);
+const litLine = rangeField<DecorationSet>(Decoration.none);
+const byThePage = Annotation.define<true>();
+
+export class Editor {
+  readonly #view: EditorView;
+  #intrinsics: string[] = [];
+
+  /** `onEdit` and `onPick` report what the user does, and never what the page does through this class. */
+  constructor(parent: HTMLElement, onEdit: () => void, onPick: (line: number) => void) {
+    const pickOnClick = {
+      click(view: EditorView, block: { from: number }) {
+        onPick(view.state.doc.lineAt(block.from).number);
+        return true;
+      },
+    };
+    const extensions = [
+      gutter({
+        class: "cm-scopes",
+        markers: (view) => view.state.field(verdicts.field),
+        domEventHandlers: pickOnClick,
+      }),
+      lineNumbers({ domEventHandlers: pickOnClick }),
+      history(),
+      llvm,
+      autocompletion({ override: [intrinsicCompletion(() => this.#intrinsics)], icons: false }),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      placeholder("Paste LLVM IR or a log of opt or llc, or drop a file."),
+      verdicts.field,
+      litLine.field,
+      EditorView.decorations.from(litLine.field),
+      EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),
+      // The page opens a dropped file itself, in place of the text and not inside it.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.updateListener.of((update) => {
+        if (update.transactions.some((change) => change.docChanged && !change.annotation(byThePage))) onEdit();
+      }),
+    ];
+    this.#view = new EditorView({ parent, state: EditorState.create({ extensions }) });
+  }
+
+  text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Replaces the text in one step, which the user can undo unless there was nothing before it. */
+  load(text: string) {
+    const { length } = this.#view.state.doc;
+    this.#view.dispatch({
+      changes: { from: 0, to: length, insert: text },
+      selection: { anchor: 0 },
+      effects: [verdicts.replace.of(RangeSet.empty), EditorView.scrollIntoView(0)],
+      annotations: [byThePage.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(length > 0)],
+    });
+  }
+
+  setIntrinsics(names: string[]) {
+    this.#intrinsics = names;
+  }
+
+  setMessages(messages: Message[]) {
+    const diagnostics = messages.flatMap(({ severity, text, range }): Diagnostic[] => {
+      if (!range) return [];
+      const [from = 0, to = 0] = range.map(({ line, column }) => this.#offset(line, column));
+      return [{ from, to: Math.max(from, to), severity: severity === "note" ? "info" : severity, message: text }];
+    });
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  setVerdicts(lines: Verdict[]) {
+    const markers = lines.map(({ line, scope }) => new ScopeMarker(scope).range(this.#offset(line, 1)));
+    this.#view.dispatch({ effects: verdicts.replace.of(RangeSet.of(markers, true)) });
+  }
+
+  /** Lights one line and scrolls to it, unless the user is typing. */
+  light(line: number | undefined) {
+    const offsets = line === undefined ? [] : [this.#offset(line, 1)];
+    const lit = Decoration.set(offsets.map((offset) => Decoration.line({ class: "cm-lit" }).range(offset)));
+    const scrolls = this.#view.hasFocus ? [] : offsets.map((at) => EditorView.scrollIntoView(at, { yMargin: 60 }));
+    this.#view.dispatch({ effects: [litLine.replace.of(lit), ...scrolls] });
+  }
+
+  /** Brings a line to the top, unless the user is typing. */
+  scrollTo(line: number) {
+    if (this.#view.hasFocus) return;
+    this.#view.dispatch({ effects: EditorView.scrollIntoView(this.#offset(line, 1), { y: "start", yMargin: 60 }) });
+  }
+
+  focusAt(line: number, column: number) {
+    this.#view.dispatch({ selection: { anchor: this.#offset(line, column) }, scrollIntoView: true });
+    this.#view.focus();
+  }
+
+  #offset(line: number, column: number): number {
+    const { doc } = this.#view.state;
+    const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+    return Math.min(from + Math.max(column, 1) - 1, to);
+  }
+}

@@ -1,0 +1,16 @@
+// All the TypeScript that the page calls. `web/src/widgets.rs` declares it for Rust.
+
+import type { FlowGraph } from "./graph";
+
+export { Editor } from "./editor";
+export { CompilerHost } from "./host";
+
+// The first screen needs neither of these, so each is fetched when it is first used.
+
+export async function drawGraph(host: HTMLElement, graph: FlowGraph, onPick: (block: number) => void) {
+  return new (await import("./graph")).GraphView(host, graph, onPick);
+}
+
+export async function readLesson(markdown: string) {
+  return (await import("./lesson")).readLesson(markdown);
+}

@@ -1,0 +1,32 @@
+//! What JavaScript can call.
+
+use std::cell::RefCell;
+
+use wasm_bindgen::prelude::*;
+use wavelens_driver::Session;
+use wavelens_protocol::Query;
+
+thread_local! {
+    static SESSION: RefCell<Session> = RefCell::new(Session::new());
+}
+
+/// A panic cannot unwind here. What it throws is the query that tells the next worker to stop short of it.
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        let (function, pass) = wavelens_driver::running_pass();
+        let quarantine = Query::Quarantine { function, pass, reason: panic.to_string() };
+        wasm_bindgen::throw_val(serde_wasm_bindgen::to_value(&quarantine).unwrap_or_default());
+    }));
+}
+
+#[wasm_bindgen]
+pub fn version() -> String {
+    env!("CARGO_PKG_VERSION").to_owned()
+}
+
+#[wasm_bindgen]
+pub fn answer(query: JsValue) -> Result<JsValue, JsValue> {
+    let query = serde_wasm_bindgen::from_value(query)?;
+    Ok(serde_wasm_bindgen::to_value(&SESSION.with_borrow_mut(|session| session.answer(query)))?)
+}

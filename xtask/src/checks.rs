@@ -1,0 +1,84 @@
+//! The tests and the linters.
+
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::project::{Project, WASM_TARGET, announce, run};
+use crate::server::Server;
+use crate::{site, tools};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// The compiler and the command line
+    Native,
+    /// The WebAssembly build against the native one
+    Wasm,
+    /// The built site, in Chromium
+    Browser,
+}
+
+impl Suite {
+    pub const ALL: [Self; 3] = [Self::Native, Self::Wasm, Self::Browser];
+}
+
+/// Every crate but the page, which runs only in a browser.
+const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", "wavelens-web"];
+
+pub fn test(project: &Project, suite: Suite, arguments: &[String]) -> Result<()> {
+    match suite {
+        Suite::Native => {
+            announce("Testing the compiler");
+            run(project.cargo(&["test"]).args(NATIVE_CRATES).args(arguments))
+        }
+        Suite::Wasm => {
+            let path = tools::for_wasm_tests(project)?;
+            build_native_programs(project)?;
+            announce("Comparing the WebAssembly build with the native one");
+            let mut cargo =
+                project.cargo(&["test", "-p", "wavelens-worker", "--target", WASM_TARGET, "--profile", "web"]);
+            cargo.env("PATH", path).env("WAVELENS_NATIVE_WORKER", project.executable("debug", "worker"));
+            run(cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "600").args(arguments))
+        }
+        Suite::Browser => {
+            build_native_programs(project)?;
+            let mut playwright = playwright(project)?;
+            announce("Testing the page");
+            run(playwright.env("WAVELENS_CLI", project.executable("debug", "wavelens")).args(arguments))
+        }
+    }
+}
+
+/// Built as one selection of crates with the native tests, so that features agree and nothing is compiled twice.
+fn build_native_programs(project: &Project) -> Result<()> {
+    run(project.cargo(&["build", "--bins", "--tests"]).args(NATIVE_CRATES))
+}
+
+/// Playwright, pointed at a fresh build of the site. The site is under a sub-path, as it is on GitHub Pages.
+pub fn playwright(project: &Project) -> Result<Command> {
+    let site = site::build(project)?;
+    let mut playwright = project.npm(&["exec", "--", "playwright", "test", "--config", "tests/browser"]);
+    if let Some(browser) = tools::chromium(project)? {
+        playwright.env("WAVELENS_CHROMIUM", browser);
+    }
+    let server = Server::bind(0, "/some/sub-path/")?;
+    playwright.env("WAVELENS_URL", server.url());
+    std::thread::spawn(move || server.serve(&site));
+    Ok(playwright)
+}
+
+pub fn lint(project: &Project) -> Result<()> {
+    tools::wasm_target(project)?;
+    tools::node_modules(project)?;
+    announce("Checking the formatting");
+    run(&mut project.cargo(&["fmt", "--all", "--check"]))?;
+    announce("Checking the TypeScript and the styles");
+    run(&mut project.npm(&["run", "--silent", "lint"]))?;
+    let wasm_crates = ["-p", "wavelens-web", "-p", "wavelens-worker", "--target", WASM_TARGET];
+    for (name, crates) in [("native", &NATIVE_CRATES[..]), ("WebAssembly", &wasm_crates[..])] {
+        announce(&format!("Running clippy on the {name} build"));
+        run(project.cargo(&["clippy", "--all-targets"]).args(crates).args(["--", "-D", "warnings"]))?;
+    }
+    Ok(())
+}
