@@ -114,14 +114,12 @@ export class Explorer {
     }));
     for (let top = 0; top < scrollHeight; top += clientHeight) {
       await this.scrollTo(top);
-      const rows = await this.after
-        .locator(".row")
-        .evaluateAll((rows: HTMLElement[]) =>
-          rows.map((row) => ({
-            number: row.offsetTop / row.offsetHeight,
-            text: row.querySelector(".text")?.textContent ?? "",
-          })),
-        );
+      const rows = await this.after.locator(".row").evaluateAll((rows: HTMLElement[]) =>
+        rows.map((row) => ({
+          number: row.offsetTop / row.offsetHeight,
+          text: row.querySelector(".text")?.textContent ?? "",
+        })),
+      );
       for (const { number, text } of rows) lines[number] = text;
     }
     return lines.join("\n");

@@ -66,8 +66,7 @@ test("the main journey works by keyboard alone", async ({ explorer, page }) => {
     await explorer.settled();
   };
   const tabTo = async (name: string) => {
-    const focused = () =>
-      page.evaluate(() => (document.activeElement?.closest("label, button") as HTMLElement)?.innerText);
+    const focused = () => page.evaluate(() => document.activeElement?.closest("label, button")?.textContent);
     for (let tabs = 0; tabs < 200 && !(await focused())?.startsWith(name); tabs++) await page.keyboard.press("Tab");
     expect(await focused()).toContain(name);
   };

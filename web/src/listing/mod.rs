@@ -85,7 +85,7 @@ fn make(app: App, request: Memo<Option<Request>>) -> AnyView {
     let answer = tasks::derive(
         move || {
             let request = request.get()?;
-            let unified = request.before.is_some() && app.narrow.get();
+            let unified = request.before.is_some() && (app.narrow.get() || app.one_column.get());
             // In one column the rows' places depend on all the rows above them.
             let range = if unified { 0..u32::MAX } else { visible.get() };
             let window = Window {
@@ -121,7 +121,10 @@ fn make(app: App, request: Memo<Option<Request>>) -> AnyView {
         move || sheet.get().is_some_and(|sheet| !sheet.diff.hunks.is_empty()),
         move || {
             let jump = |symbol, name, forward| icon_button(symbol, name, move || listing.go_to_change(forward));
-            view! { <span class="push" /> {jump("↑", "Previous change", false)} {jump("↓", "Next change", true)} }
+            let layout = toggle("quiet layout-switch", "One column", app.one_column.into(), move || {
+                *app.one_column.write() ^= true
+            });
+            view! { <span class="push" /> {layout} {jump("↑", "Previous change", false)} {jump("↓", "Next change", true)} }
                 .into_any()
         },
     );

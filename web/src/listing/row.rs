@@ -44,6 +44,9 @@ impl Flag {
 /// The number of vector registers that fills the pressure gutter's bar.
 const FULL_BAR: u32 = 64;
 
+/// A longer line may run out of its pane, so it has a tooltip.
+const SURE_TO_FIT: usize = 44;
+
 impl Listing {
     pub(super) fn row(self, sheet: &Sheet, row: &Row, column: Side) -> AnyView {
         if let Change::Folded { key, rows } = row.change {
@@ -89,11 +92,12 @@ impl Listing {
                 app.select(&at.step, at.side, id);
             }
         };
+        let whole = (line.text.len() > SURE_TO_FIT).then(|| line.text.trim().to_owned());
         let asides = if side == Side::After { self.asides(row, line, point) } else { Vec::new() };
         view! {
             <div class=class data-id=id data-uniformity=line.scope.map(Scope::name) on:click=on_click>
                 {gutter(line, sign, sheet.request.pressure)}
-                <span class="text" class:t-label=line.kind == LineKind::Label>{highlighted(&line.text, &line.changed)}</span>
+                <span class="text" class:t-label=line.kind == LineKind::Label title=whole>{highlighted(&line.text, &line.changed)}</span>
                 {(!asides.is_empty()).then(|| view! { <span class="aside">{asides}</span> })}
             </div>
         }

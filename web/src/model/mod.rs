@@ -126,6 +126,8 @@ pub struct Model {
     pub pane: RwSignal<Pane>,
     pub input_tab: RwSignal<InputTab>,
     pub narrow: RwSignal<bool>,
+    /// Diffs are unified even where there is room for two columns.
+    pub one_column: RwSignal<bool>,
     pub embedded: bool,
 }
 
@@ -154,6 +156,7 @@ impl Model {
             pane: RwSignal::new(Pane::Result),
             input_tab: RwSignal::new(InputTab::Editor),
             narrow: RwSignal::default(),
+            one_column: RwSignal::default(),
             embedded: browser::query_parameter("embed").is_some(),
         }));
         Effect::new(move || tasks::set_failed(app.is_stale() || app.results.failure.read().is_some()));
