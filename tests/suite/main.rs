@@ -1,4 +1,8 @@
 //! The one test binary of the whole compiler.
 
 mod command;
+mod command_line;
+mod configurations;
 mod files;
+mod links;
+mod session;

@@ -1,4 +1,25 @@
-//! The wavelens compiler as a library.
+//! The wavelens compiler as a library. It knows no file, terminal or browser, and gives the same bytes on every host.
+//!
+//! An [`Input`] is compiled, run or explained whole:
+//!
+//! ```
+#![doc = include_str!("../examples/occupancy.rs")]
+//! ```
+//!
+//! A [`Session`] answers the queries of an interactive view, and keeps what it has computed:
+//!
+//! ```
+//! use wavelens_driver::Session;
+//! use wavelens_driver::protocol::{Config, Query, Reply, Scope};
+//!
+//! let mut session = Session::new();
+//! let text = "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}".to_owned();
+//! session.answer(Query::SetInput { slot: 0, text });
+//! let Reply::InputVerdicts(lines) = session.answer(Query::InputVerdicts { slot: 0, config: Config::default() }) else {
+//!     panic!("the input is valid");
+//! };
+//! assert_eq!((lines[0].line, lines[0].scope), (2, Scope::Divergent));
+//! ```
 
 mod diff;
 mod explain;

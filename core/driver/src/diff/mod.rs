@@ -6,7 +6,7 @@ mod count;
 use std::rc::Rc;
 
 use align::Pair;
-use align::in_order;
+pub(crate) use align::{in_order, match_unique};
 pub(crate) use count::count_changes;
 use rustc_hash::FxHashSet;
 use wavelens_protocol::{Change, Diff, Level, Line, LineKind, Row, Window};

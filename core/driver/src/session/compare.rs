@@ -3,50 +3,49 @@
 use std::collections::BTreeSet;
 
 use wavelens_protocol::{
-    Comparison, Config, Feature, Matrix, MatrixCell, MatrixRow, Point, Pressure, Processor, StepPeak, Unit, UnknownName,
+    Comparison, Config, Feature, Matrix, MatrixCell, MatrixRow, Point, Pressure, Processor, Step, StepPeak, Unit,
+    UnknownName,
 };
 
 use super::{Answer, Session, Timeline};
+use crate::diff::{in_order, match_unique};
 use crate::pipeline::{Compilation, Job};
 
 /// One processor of each family for which code is generated.
 const MATRIX_PROCESSORS: &[&str] = &["generic", "gfx900", "gfx906", "gfx1010", "gfx1030", "gfx1100"];
 
-/// The first steps after which two timelines differ, among the steps that both have.
-fn parting(left: &Timeline, right: &Timeline) -> Answer<Option<(String, String)>> {
-    let text = |timeline: &Timeline, index| timeline.frame(index).map(|frame| frame.listing(true).text());
+/// The first steps after which two timelines differ. They are compared wherever they have just run the same step.
+fn parting(left: &Timeline, right: &Timeline) -> Answer<Option<(usize, usize)>> {
     let (left_steps, right_steps) = (&left.pipeline.steps, &right.pipeline.steps);
-    let mut agreed = None;
-    for (index, step) in left_steps.iter().enumerate() {
-        let next = agreed.map_or(0, |(_, other)| other + 1);
-        let Some(other) = (next..right_steps.len()).find(|&other| right_steps[other].name == step.name) else {
-            continue;
-        };
-        let since = (agreed.map_or(0, |(index, _)| index + 1)..=index, next..=other);
-        let changed =
-            (since.0.clone().find(|&at| left_steps[at].changed), since.1.clone().find(|&at| right_steps[at].changed));
-        if (agreed.is_none() || changed != (None, None)) && text(left, index)? != text(right, other)? {
-            // A step that only one side has, such as Sink in another position, is where they really part.
-            let (index, other) = match changed {
-                (Some(at), _) if at < index => (at, next.saturating_sub(1)),
-                (_, Some(at)) if at < other => (since.0.start().saturating_sub(1), at),
+    let names = |steps| <[Step]>::iter(steps).map(|step| Some(step.name.as_str())).collect::<Vec<_>>();
+    let mut common = in_order(&match_unique(&names(left_steps), &names(right_steps)), |_| 1);
+    common.push((left_steps.len() - 1, right_steps.len() - 1));
+
+    let text = |timeline: &Timeline, index| timeline.frame(index).map(|frame| frame.listing(true).text());
+    let mut agreed = (0, 0);
+    for (index, other) in common {
+        let first_change = |steps: &[Step], from: usize, to: usize| (from + 1..=to).find(|&at| steps[at].changed);
+        let changed = (first_change(left_steps, agreed.0, index), first_change(right_steps, agreed.1, other));
+        if (index == 0 || changed != (None, None)) && text(left, index)? != text(right, other)? {
+            // A step that only one side has here, such as Sink in another position, is where they really part.
+            return Ok(Some(match changed {
+                (Some(at), _) if at < index => (at, agreed.1),
+                (_, Some(at)) if at < other => (agreed.0, at),
                 _ => (index, other),
-            };
-            return Ok(Some((left_steps[index].name.clone(), right_steps[other].name.clone())));
+            }));
         }
-        agreed = Some((index, other));
+        agreed = (index, other);
     }
-    let ends = (left_steps.len() - 1, right_steps.len() - 1);
-    let ends_differ = text(left, ends.0)? != text(right, ends.1)?
-        || left.pipeline.outcome.status() != right.pipeline.outcome.status();
-    Ok(ends_differ.then(|| (left_steps[ends.0].name.clone(), right_steps[ends.1].name.clone())))
+    Ok((left.pipeline.outcome.status() != right.pipeline.outcome.status()).then_some(agreed))
 }
 
 impl Session {
     pub(crate) fn compare(&mut self, left: &Unit, right: &Unit) -> Answer<Comparison> {
         let (left, right) = (self.timeline(left)?, self.timeline(right)?);
         let outcome = |timeline: &Timeline| timeline.pipeline.outcome.clone();
-        Ok(Comparison { parting: parting(&left, &right)?, left: outcome(&left), right: outcome(&right) })
+        let name = |timeline: &Timeline, index: usize| timeline.pipeline.steps[index].name.clone();
+        let parting = parting(&left, &right)?.map(|(index, other)| (name(&left, index), name(&right, other)));
+        Ok(Comparison { parting, left: outcome(&left), right: outcome(&right) })
     }
 
     pub(super) fn matrix(&mut self, unit: &Unit, name: &str) -> Answer<Matrix> {

@@ -90,7 +90,7 @@ impl Settings {
         }
         for name in &self.disabled {
             if config.options.set_enabled(name, false).is_err() {
-                warnings.push(left_out(&format!("switching off '{name}'")));
+                warnings.push(left_out(&format!("the switch for '{name}'")));
             }
         }
         warn_of_fields(&self.unknown, warnings);

@@ -1,0 +1,204 @@
+//! The queries that the page asks.
+
+use wavelens_driver::Session;
+use wavelens_driver::protocol::*;
+
+/// Sink moves `%a` and `%b` into `then`.
+pub const SINKS: &str = "\
+target triple = \"amdgcn-amd-amdhsa\"
+declare i32 @llvm.amdgcn.workitem.id.x()
+
+define i32 @other(i32 %x) {
+  ret i32 %x
+}
+
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
+entry:
+  %tid = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = mul i32 %tid, %n
+  %b = add i32 %a, 7
+  %c = icmp ult i32 %tid, %n
+  br i1 %c, label %then, label %exit
+then:
+  store i32 %b, ptr addrspace(1) %out
+  br label %exit
+exit:
+  ret void
+}
+";
+
+/// Asks a query, and unwraps the reply that must answer it.
+macro_rules! ask {
+    ($session:expr, $variant:ident, $query:expr) => {
+        match $session.answer($query) {
+            Reply::$variant(answer) => answer,
+            other => panic!("not a {}: {other:?}", stringify!($variant)),
+        }
+    };
+}
+pub(crate) use ask;
+
+pub fn session(text: &str) -> Session {
+    let mut session = Session::new();
+    assert_eq!(session.answer(Query::SetInput { slot: 0, text: text.to_owned() }), Reply::Done);
+    session
+}
+
+pub fn unit(flags: &str, function: &str) -> Unit {
+    Unit { slot: 0, config: Config::from_flags(flags).unwrap(), function: function.to_owned() }
+}
+
+fn diff(session: &mut Session, unit: &Unit, step: &str, window: Window) -> Diff {
+    ask!(session, Diff, Query::Diff { before: unit.at(step, Side::Before), after: unit.at(step, Side::After), window })
+}
+
+fn line<'a>(diff: &'a Diff, start: &str) -> &'a Line {
+    diff.rows.iter().filter_map(|row| row.right.as_ref()).find(|line| line.text.trim().starts_with(start)).unwrap()
+}
+
+#[test]
+fn a_sunk_instruction_is_a_move_whose_ends_find_each_other() {
+    let (mut session, unit) = (session(SINKS), unit("-passes=sink", "k"));
+    let pipeline = ask!(session, Pipeline, Query::Pipeline { unit: unit.clone() });
+    assert_eq!((&*pipeline.suggested_step, pipeline.steps[1].changes), ("sink", 2));
+
+    let diff = diff(&mut session, &unit, "sink", Window::default());
+    let mut moved = Vec::new();
+    for (number, row) in (0..).zip(&diff.rows) {
+        match row.change {
+            Change::MovedTo(to) => {
+                assert_eq!(diff.rows[to as usize].change, Change::MovedFrom(number));
+                moved.push(row.left.as_ref().unwrap().text.trim());
+            }
+            other => assert!(matches!(other, Change::Same | Change::MovedFrom(_))),
+        }
+    }
+    assert_eq!(moved, ["%a = mul i32 %tid, %n", "%b = add i32 %a, 7"]);
+    let (sunk, branch) = (line(&diff, "%a ="), line(&diff, "br i1"));
+    assert_eq!((sunk.scope, sunk.source_line), (Some(Scope::Divergent), Some(11)));
+    assert!(
+        sunk.marks.partial_mask && sunk.marks.remark && branch.marks.divergent_branch && !branch.marks.partial_mask
+    );
+}
+
+#[test]
+fn unchanged_stretches_fold_and_open_and_windows_cut_the_same_rows() {
+    let stores = "  store volatile i32 %n, ptr addrspace(1) %out\n".repeat(40);
+    let mut session = session(&SINKS.replace("exit:\n", &format!("exit:\n{stores}")));
+    let unit = unit("-passes=sink", "k");
+    let folding = Window { fold: true, ..Window::default() };
+    let (whole, folded) =
+        (diff(&mut session, &unit, "sink", Window::default()), diff(&mut session, &unit, "sink", folding.clone()));
+    let folds = folded
+        .rows
+        .iter()
+        .filter_map(|row| if let Change::Folded { key, rows } = row.change { Some((key, rows)) } else { None });
+    let [(key, hidden)] = folds.collect::<Vec<_>>()[..] else { panic!("one fold, not {folded:?}") };
+    assert_eq!(folded.total - 1 + hidden, whole.total);
+    assert_eq!(diff(&mut session, &unit, "sink", Window { opened: vec![key], ..folding.clone() }), whole);
+
+    let id = whole.rows[key as usize + 5].right.as_ref().unwrap().id;
+    assert_eq!(diff(&mut session, &unit, "sink", Window { reveal: id, ..folding }).revealed, Some(key + 5));
+    assert_eq!(
+        diff(&mut session, &unit, "sink", Window { first: 4, count: 3, ..Window::default() }).rows,
+        whole.rows[4..7]
+    );
+}
+
+#[test]
+#[ignore = "needs generated code"]
+fn an_instruction_is_explained_and_followed_to_the_assembly() {
+    let (mut session, unit) = (session(SINKS), unit("-mcpu=gfx900", "k"));
+    let id = line(&diff(&mut session, &unit, "sink", Window::default()), "%a =").id.unwrap();
+    let inspection = ask!(session, Inspection, Query::Inspect { point: unit.at("sink", Side::After), id });
+    assert!(inspection.why.last().unwrap().value.text.contains("workitem.id.x"));
+    assert!(inspection.users[0].text.starts_with("%b ="));
+    assert!(inspection.remarks.iter().any(|remark| remark.step == "sink" && remark.decision == Decision::Applied));
+    assert_eq!(inspection.history[0].step, "input");
+
+    let product = inspection.history.iter().rfind(|seen| seen.text.starts_with("v_m")).expect("a multiplication");
+    let machine = ask!(session, Inspection, Query::Inspect { point: unit.at("emit", Side::After), id: product.id });
+    assert_eq!((machine.machine.unwrap().bus_limit, machine.source_line), (Some(1), Some(11)));
+    assert!(!machine.users.is_empty());
+}
+
+#[test]
+fn the_graph_marks_where_lanes_part_and_meet() {
+    let point = unit("", "k").at("input", Side::After);
+    let graph = ask!(session(SINKS), Graph, Query::Graph { point });
+    let blocks: Vec<_> = graph.blocks.iter().map(|block| (&*block.name, block.partial_mask, block.join)).collect();
+    assert_eq!(blocks, [("entry", false, false), ("then", true, false), ("exit", false, true)]);
+    assert_eq!(graph.edges.iter().map(|edge| edge.divergent).collect::<Vec<_>>(), [true, true, false]);
+}
+
+#[test]
+fn two_configurations_part_at_the_pass_in_which_they_differ() {
+    let mut session = session(SINKS);
+    let mut parting = |flags| {
+        let (left, right) = (unit("-mcpu=gfx900", "k"), unit(&format!("-mcpu=gfx900 {flags}"), "k"));
+        ask!(session, Comparison, Query::Compare { left, right }).parting.map(|(left, _)| left)
+    };
+    assert_eq!(parting("--disable sink").as_deref(), Some("sink"));
+    assert_eq!(parting("--set sink.position=after-structurize").as_deref(), Some("sink"));
+    assert_eq!(parting("--disable fix-irreducible"), None);
+}
+
+#[test]
+#[ignore = "needs generated code"]
+fn a_session_that_has_seen_edits_answers_as_a_fresh_one() {
+    let unit = unit("-mcpu=gfx900", "k");
+    let answers = |session: &mut Session| {
+        let pipeline = session.answer(Query::Pipeline { unit: unit.clone() });
+        (pipeline, diff(session, &unit, "sink", Window::default()), diff(session, &unit, "emit", Window::default()))
+    };
+    let mut edited = session(SINKS);
+    let elsewhere = SINKS.replace("  ret i32 %x", "  %y = add i32 %x, 1\n  ret i32 %y");
+    for text in [SINKS, &elsewhere, &elsewhere.replace("%a, 7", "%a, 9"), SINKS] {
+        edited.answer(Query::SetInput { slot: 0, text: text.to_owned() });
+        assert_eq!(answers(&mut edited), answers(&mut session(text)));
+    }
+}
+
+#[test]
+fn an_edit_elsewhere_does_not_compile_a_function_again() {
+    let mut session = session(SINKS);
+    let mut compiles_after = |text: String| {
+        session.answer(Query::SetInput { slot: 0, text });
+        session.answer(Query::Pipeline { unit: unit("-passes=dce", "other") });
+        session.answer(Query::Pipeline { unit: unit("-passes=sink", "k") });
+        wavelens_driver::running_pass().0 == "k"
+    };
+    assert!(compiles_after(SINKS.to_owned()));
+    assert!(!compiles_after(SINKS.replace("ret i32 %x", "ret i32 0")));
+    assert!(compiles_after(SINKS.replace("%a, 7", "%a, 9")));
+}
+
+#[test]
+#[ignore = "needs generated code"]
+fn a_step_that_panicked_leaves_the_earlier_steps_and_the_other_functions() {
+    let mut session = session(SINKS);
+    session.answer(Query::Quarantine { function: "k".into(), pass: "structurizecfg".into(), reason: "oops".into() });
+    let broken = unit("-mcpu=gfx900", "k");
+    let outcome = ask!(session, Pipeline, Query::Pipeline { unit: broken.clone() }).outcome;
+    assert_eq!(outcome, Outcome::InternalError { step: "structurizecfg".into(), reason: "oops".into() });
+    assert!(!diff(&mut session, &broken, "sink", Window::default()).hunks.is_empty());
+    assert!(
+        ask!(session, Pipeline, Query::Pipeline { unit: unit("-mcpu=gfx900", "other") }).outcome.figures().is_some()
+    );
+
+    let state = Box::new(State { config: broken.config, ..State::default() });
+    let report = ask!(session, Export, Query::Export { kind: ExportKind::BugReport, state, link: "LINK".into() }).text;
+    assert!(report.contains("oops") && report.contains("(<LINK>)"));
+}
+
+#[test]
+fn bad_input_and_unknown_names_get_sentences() {
+    let overview =
+        ask!(session("define void @f() {\n  é jump\n}"), Overview, Query::Open { slot: 0, config: Config::default() });
+    assert_eq!(
+        overview.messages.iter().find(|message| message.severity == Severity::Error).unwrap().range.unwrap().0.line,
+        2
+    );
+    let point = unit("", "k").at("snik", Side::After);
+    assert_eq!(ask!(session(SINKS), Error, Query::Graph { point }), "unknown step 'snik'; did you mean 'sink'?");
+}
