@@ -157,6 +157,7 @@ impl Propagation<'_> {
                     if several {
                         self.join(target, split);
                     }
+                    meetings.extend(self.leave_for_any_header(cycle, target));
                 }
                 Meeting::At(block) => match self.entered_apart(block, split.branch) {
                     Some(cycle) if self.result.cycle_entry(cycle).is_none() => {
@@ -200,6 +201,30 @@ impl Propagation<'_> {
         self.escapes = Some(escapes);
     }
 
+    /// Another header for an irreducible cycle would nest other cycles in it, and a verdict must hold for any.
+    fn leave_for_any_header(&self, inner: Cycle, target: Block) -> Vec<Meeting> {
+        let cycles = &self.result.cycles;
+        let Some(outer) = cycles.parent(inner).filter(|&it| !cycles.is_reducible(it) && cycles.contains(it, target))
+        else {
+            return Vec::new();
+        };
+        let header = cycles.header(inner);
+        let mut meetings = Vec::new();
+        // A thread that left may come back without passing the outer header, and meet one that stayed.
+        if !cycles.is_reducible(inner) || !self.dominators().dominates(cycles.header(outer), header) {
+            meetings.push(Meeting::At(header));
+        }
+        // With the inner cycle's header as its own, the outer one would count the inner one's iterations.
+        if cycles.entries(outer).contains(&header) {
+            meetings.push(Meeting::Leaving { cycle: outer, target, several: false });
+        }
+        meetings
+    }
+
+    fn dominators(&self) -> &DomTree {
+        self.dominators.get_or_init(|| DomTree::new(self.function))
+    }
+
     fn find_escapes(&self) -> Vec<Vec<(Value, InstId)>> {
         let (function, cycles) = (self.function, &self.result.cycles);
         let mut escapes = vec![Vec::new(); cycles.iter().len()];
@@ -226,7 +251,7 @@ impl Propagation<'_> {
         let from_outside = cycles.left_between(join, branch).last().filter(|&cycle| !cycles.is_reducible(cycle));
         let common = cycles.around(join).find(|&cycle| cycles.contains(cycle, branch));
         let Some(common) = common.filter(|&cycle| !cycles.is_reducible(cycle)) else { return from_outside };
-        let dominators = self.dominators.get_or_init(|| DomTree::new(self.function));
+        let dominators = self.dominators();
         if dominators.strictly_dominates(branch, join) {
             return from_outside;
         }

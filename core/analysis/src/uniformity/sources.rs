@@ -124,7 +124,6 @@ impl<'a> Sources<'a> {
             Op::AtomicRmw(..) | Op::CmpXchg { .. } => divergent(Source::Atomic),
             Op::Alloca { .. } => Rule::AtMost(Scope::Wave, Source::StackAddress),
             Op::VaArg => divergent(Source::PrivateLoad),
-            Op::LandingPad { .. } => divergent(Source::Call),
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.call(inst),
             Op::Cast(CastOp::AddrSpaceCast) => self.address_space_cast(inst),
             Op::ExtractValue(indices) => self.member(inst, indices).unwrap_or(Rule::Operands),
@@ -306,9 +305,11 @@ impl<'a> Sources<'a> {
 
     fn is_scalar_output(&self, constraint: &str, ty: Type) -> bool {
         let bits = self.module.types.bits(ty);
-        match constraint.strip_prefix('{') {
+        match constraint.split_once('{').map(|(_, register)| register.trim_end_matches('}')) {
             // An `i1` in scalar registers is a mask with one bit for each lane.
-            Some(register) => ty != Type::I1 && is_scalar_register(register),
+            Some(register) => {
+                ty != Type::I1 && is_scalar_register(register) && fits_numbered(register, bits) != Some(false)
+            }
             None => constraint.starts_with(['s', 'r']) && (bits == 16 || bits.is_multiple_of(32) && bits <= 1024),
         }
     }
@@ -322,4 +323,13 @@ fn outputs(asm: &InlineAsm) -> impl Iterator<Item = &str> {
 
 fn is_scalar_register(name: &str) -> bool {
     name.starts_with("vcc") || !name.starts_with(['v', 'a'])
+}
+
+/// For `s4` or `s[4:7]`: whether such a tuple exists, and has this many bits.
+fn fits_numbered(register: &str, bits: u64) -> Option<bool> {
+    let range = register.strip_prefix('s')?.trim_matches(['[', ']']);
+    let (first, last) = range.split_once(':').unwrap_or((range, range));
+    let (first, last): (u64, u64) = (first.parse().ok()?, last.parse().ok()?);
+    let count = last.checked_sub(first)?.checked_add(1)?;
+    Some(count == bits.div_ceil(32) && first.is_multiple_of(count.next_power_of_two().min(4)))
 }

@@ -56,9 +56,10 @@ pub const GENERIC: &[(IntrinsicInfo, &str)] = &[
         modf nearbyint objectsize pow powi ptrmask rint round roundeven sadd.sat sadd.with.overflow scmp sin sincos
         sincospi sinh smax smin smul.fix smul.with.overflow sqrt sshl.sat ssub.sat ssub.with.overflow
         strip.invariant.group tan tanh threadlocal.address trunc uadd.sat uadd.with.overflow ucmp umax umin umul.fix
-        umul.with.overflow ushl.sat usub.sat usub.with.overflow vector.reduce"),
+        umul.with.overflow ushl.sat usub.sat usub.with.overflow vector.extract vector.insert vector.reduce
+        vector.reverse"),
     (NO_MEMORY, "addressofreturnaddress convert.from.fp16 convert.to.fp16 donothing expect frameaddress returnaddress
-        sdiv.fix sponentry ssa.copy udiv.fix"),
+        sdiv.fix sponentry ssa.copy stepvector udiv.fix vscale"),
     (NO_MEMORY.convergent(), "experimental.convergence is.constant"),
     (ANY, "readcyclecounter readsteadycounter stackaddress stackrestore stacksave va_copy va_end va_start"),
     (ANY.may_not_return(), "debugtrap read_volatile_register write_register"),
@@ -68,8 +69,9 @@ pub const GENERIC: &[(IntrinsicInfo, &str)] = &[
     (READS_ARGUMENTS, "masked.load"),
     (WRITES_ARGUMENTS, "masked.compressstore masked.store memset"),
     (ARGUMENTS_AND_HIDDEN, "prefetch"),
-    (HIDDEN, "experimental.constrained experimental.noalias.scope.decl fake.use get.fpenv get.fpmode get.rounding
-        reset.fpenv reset.fpmode set.fpenv set.fpmode set.rounding sideeffect"),
+    (HIDDEN, "allow annotation experimental.constrained experimental.noalias.scope.decl fake.use get.fpenv get.fpmode
+        get.rounding pseudoprobe ptr.annotation reset.fpenv reset.fpmode set.fpenv set.fpmode set.rounding sideeffect
+        var.annotation"),
     (HIDDEN.speculatable(), "launder.invariant.group"),
     (WRITES_HIDDEN, "assume"),
     (WRITES_HIDDEN.may_not_return(), "trap"),
