@@ -92,6 +92,9 @@ pub struct Compile {
     /// Verify the IR after every pass
     #[arg(long)]
     pub verify_each: bool,
+    /// Print the time in each pass, to standard error
+    #[arg(long)]
+    pub time_passes: bool,
 }
 
 #[derive(Args)]

@@ -1,5 +1,8 @@
 //! `opt` and `llc`.
 
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 use wavelens_driver::protocol::{Config, Decision, Diagnostic, Outcome};
 use wavelens_driver::{FunctionReport, Request};
@@ -7,15 +10,23 @@ use wavelens_driver::{FunctionReport, Request};
 use crate::arguments::Compile;
 use crate::console::Console;
 
+fn now() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
 pub fn run(arguments: &Compile, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     console.configure(&arguments.common);
+    let start = now();
     let input = console.open(&arguments.input)?;
+    let reading = ("read".to_owned(), now() - start);
     let mut request = Request::default();
     request.function.clone_from(&arguments.common.function);
     request.remarks = arguments.remarks;
     request.print_after_all = arguments.print_after_all;
     request.stop_after.clone_from(&arguments.stop_after);
     request.verify_each = arguments.verify_each;
+    request.clock = arguments.time_passes.then_some(now);
     let report = input.compile(config, &request)?;
 
     report.diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
@@ -29,6 +40,10 @@ pub fn run(arguments: &Compile, config: &Config, console: &mut Console) -> Resul
         if matches!(function.outcome, Outcome::InternalError { .. }) {
             console.fail_internally();
         }
+    }
+
+    for (pass, time) in [&reading].into_iter().chain(&report.timings).filter(|_| arguments.time_passes) {
+        console.log(&format!("time: {:.3} {pass}\n", time.as_secs_f64() * 1e3));
     }
 
     let output = Some(&report.output).filter(|_| !arguments.disable_output);

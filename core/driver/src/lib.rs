@@ -37,6 +37,7 @@ mod session;
 pub use explain::{Cause, Explanation};
 pub use input::Input;
 pub use isolation::running_pass;
+pub use pipeline::Clock;
 pub use report::{FunctionReport, Report, Request};
 pub use session::Session;
 pub use wavelens_protocol as protocol;

@@ -1,12 +1,13 @@
 //! Compiles a whole input in one call, as `wavelens opt` and `wavelens llc` do.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use wavelens_ir::{Remark, RemarkKind};
 use wavelens_protocol::{Config, Decision, Diagnostic, Outcome, Span, StepRemark, UnknownName};
 
 use crate::Input;
-use crate::pipeline::{Compilation, History, Job, span_of};
+use crate::pipeline::{Clock, Compilation, History, Job, span_of};
 
 /// What is wanted of [`Input::compile`], besides the result.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,8 @@ pub struct Request {
     pub stop_after: Option<String>,
     /// Verify the IR after every pass.
     pub verify_each: bool,
+    /// Fill in [`Report::timings`] by this clock.
+    pub clock: Option<Clock>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +39,8 @@ pub struct Report {
     /// Notes and warnings. Refusals are in `functions`.
     pub diagnostics: Vec<Diagnostic>,
     pub functions: Vec<FunctionReport>,
+    /// The time in each pass, summed over the functions.
+    pub timings: Vec<(String, Duration)>,
 }
 
 #[derive(Clone, Debug)]
@@ -133,6 +138,7 @@ impl Input {
             verify_each: request.verify_each,
             stop_after: request.stop_after.as_deref(),
             quarantine: &[],
+            clock: request.clock,
         };
         let mut compilation = Compilation::new(self.module()?.clone(), config, job)?;
         let output = match (job.stop_after, compilation.assembly.take()) {
@@ -141,8 +147,14 @@ impl Input {
             (None, None) => compilation.module.to_string(),
         };
         let diagnostics = std::mem::take(&mut compilation.notes);
-        let mut report =
-            Report { output, printed: String::new(), dumps: String::new(), diagnostics, functions: vec![] };
+        let mut report = Report {
+            output,
+            printed: String::new(),
+            dumps: String::new(),
+            diagnostics,
+            functions: vec![],
+            timings: std::mem::take(&mut compilation.timings),
+        };
         for history in &compilation.functions {
             let mut function = compilation.function_report(history);
             if job.function.is_none_or(|name| name == history.name) {

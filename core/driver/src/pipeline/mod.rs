@@ -3,17 +3,21 @@
 mod backend;
 mod history;
 mod plan;
+mod stopwatch;
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use history::{History, Record, Snapshot};
 use plan::{Action, Plan, Planned};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use stopwatch::Clock;
+use stopwatch::Stopwatch;
 use wavelens_analysis::{Effects, Uniformity, convergence_warnings};
 use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, RemarkKind};
 use wavelens_passes::{PassContext, Remarks};
-use wavelens_protocol::{Config, Diagnostic, OptLevel, Outcome, PipelineOptimise, Span, UnknownName};
+use wavelens_protocol::{Config, Diagnostic, OptLevel, Outcome, PipelineOptimise, Span, UnknownName, split_sign};
 use wavelens_target::Subtarget;
 
 use crate::isolation::{announce, isolate};
@@ -38,6 +42,7 @@ pub(crate) struct Job<'a> {
     /// An IR pass after which nothing more is done.
     pub stop_after: Option<&'a str>,
     pub quarantine: &'a [Quarantined],
+    pub clock: Option<Clock>,
 }
 
 pub(crate) struct Compilation {
@@ -51,6 +56,7 @@ pub(crate) struct Compilation {
     pub stopped: bool,
     /// The whole file, if code was generated.
     pub assembly: Option<String>,
+    pub timings: Vec<(String, Duration)>,
 }
 
 /// Finds a function that has a body.
@@ -85,6 +91,7 @@ pub(crate) fn span_of(function: &Function, inst: Option<InstId>) -> Option<Span>
 
 impl Compilation {
     pub fn new(mut module: Module, config: &Config, job: Job) -> Result<Compilation, Diagnostic> {
+        let mut stopwatch = Stopwatch::new(job.clock);
         check_target(&module, config)?;
         module.triple = config.target.triple.clone().or(module.triple);
         let optimise = optimises(&module, config);
@@ -106,7 +113,8 @@ impl Compilation {
         let mut functions: Vec<History> = order.iter().filter_map(history).collect();
         let roots = selected.map_or_else(|| roots(&module, config), |selected| vec![selected]);
 
-        let mut runner = Runner { module, config, job, for_codegen: config.passes.is_none() };
+        stopwatch.lap("plan");
+        let mut runner = Runner { module, config, job, stopwatch };
         for phase in [&plan.shared, &plan.removal].into_iter().filter(|phase| !phase.is_empty()) {
             for history in &mut functions {
                 if let Some(function) = runner.run(phase, history) {
@@ -117,12 +125,20 @@ impl Compilation {
         let mut assembly = None;
         if config.passes.is_none() {
             functions.iter_mut().for_each(|history| runner.warn_about_convergence(history));
+            runner.stopwatch.lap("convergence-warnings");
             assembly = runner.prepare_and_generate(&plan, &mut functions, roots);
         }
         functions.sort_by_key(|history| (runner.module.globals[history.id].span.start, history.id));
 
         let notes = notes(&runner.module, config, &plan, &functions, optimise);
-        Ok(Compilation { module: Rc::new(runner.module), functions, notes, stopped, assembly })
+        Ok(Compilation {
+            module: Rc::new(runner.module),
+            functions,
+            notes,
+            stopped,
+            assembly,
+            timings: runner.stopwatch.totals,
+        })
     }
 
     pub fn function(&self, name: &str) -> Option<&History> {
@@ -158,7 +174,15 @@ fn notes(module: &Module, config: &Config, plan: &Plan, functions: &[History], o
     let is_generic = |history: &History| history.subtarget.is_amdgcn() && history.subtarget.written_cpu() == "generic";
     let overrides =
         |history: &History| config.target.cpu.as_ref().is_some_and(|cpu| cpu != history.subtarget.written_cpu());
+    let contradicts = |history: &History| {
+        let mut changes = config.target.features.iter().map(|change| split_sign(change));
+        changes.any(|(name, on)| history.subtarget.requested(name) == Some(!on))
+    };
     let notes = [
+        (
+            functions.iter().any(contradicts),
+            "a function's own \"target-features\" win over -mattr, unless you add --retarget",
+        ),
         (
             module.triple.is_none() && (plan.generates_code || !plan.shared.is_empty()),
             "the input names no triple, so it is taken as amdgcn-amd-amdhsa",
@@ -180,7 +204,7 @@ struct Runner<'a> {
     module: Module,
     config: &'a Config,
     job: Job<'a>,
-    for_codegen: bool,
+    stopwatch: Stopwatch,
 }
 
 impl Runner<'_> {
@@ -247,6 +271,7 @@ impl Runner<'_> {
             history.begin(&step.pass, step.stage).disabled = disabled;
             if !disabled && self.enter(&step.pass, history) {
                 isolate(|| self.step(step, &mut function, history)).unwrap_or_else(|panic| history.fail(panic));
+                self.stopwatch.lap(&step.pass);
             }
             if !history.is_running() {
                 return None;
@@ -271,7 +296,7 @@ impl Runner<'_> {
         let mut context = PassContext::new(&mut self.module, &history.subtarget, &self.config.options);
         context.remarks = Remarks::new(self.job.remarks);
         context.cost_model = Some(&cost_model);
-        context.for_codegen = self.for_codegen;
+        context.for_codegen = self.config.passes.is_none();
         let result = pass(function, &mut context);
         let remarks = context.remarks.take();
 
