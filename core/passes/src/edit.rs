@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use wavelens_analysis::{Effects, reverse_postorder};
-use wavelens_ir::{BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, InstId, Module, Op, Position, Type, Value};
+use wavelens_ir::{
+    BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, InstId, Module, Name, Op, Position, Type, Value,
+};
 
 /// Adds a block called after another, as `loop.exit` is after `loop`.
-pub fn add_block_like(module: &mut Module, function: &mut Function, like: Block, suffix: &str) -> Block {
-    let name = match function.block_name(like) {
+pub fn add_block_like(module: &mut Module, function: &mut Function, like: Option<Name>, suffix: &str) -> Block {
+    let name = match like {
         Some(name) => format!("{}.{suffix}", module.text(name)),
         None => suffix.to_owned(),
     };
@@ -98,7 +100,7 @@ pub fn redirect(function: &mut Function, block: Block, old: Block, new: Block) {
 /// Moves `first` and what follows it into a new block. The old block is left without a terminator.
 pub fn split_block(module: &mut Module, function: &mut Function, first: InstId, suffix: &str) -> Block {
     let block = function.block_of(first);
-    let tail = add_block_like(module, function, block, suffix);
+    let tail = add_block_like(module, function, function.block_name(block), suffix);
     function.place_block(tail, function.next_block(block));
     move_tail(function, first, tail);
     tail
@@ -125,7 +127,7 @@ pub fn split_predecessors(
     sources: &[Block],
     suffix: &str,
 ) -> Block {
-    let new = add_block_like(module, function, block, suffix);
+    let new = add_block_like(module, function, function.block_name(block), suffix);
     function.place_block(new, Some(block));
     let is_source: FxHashSet<Block> = sources.iter().copied().collect();
     for phi in function.phis(block).collect::<Vec<_>>() {
@@ -233,6 +235,20 @@ pub fn invert_in_place(module: &mut Module, function: &mut Function, value: Valu
     true
 }
 
+/// Drops the promises that held only where an instruction stood, before it is made to run more often.
+pub fn forget_context(module: &Module, function: &mut Function, inst: InstId) {
+    function[inst].metadata.retain(|(kind, _)| module.text(*kind) != "noundef");
+    if let Op::Call(site) = &mut function[inst].op {
+        let promises = |set| module.has_attribute(set, "noundef");
+        site.attributes
+            .params
+            .iter_mut()
+            .chain([&mut site.attributes.result])
+            .filter(|set| promises(**set))
+            .for_each(|set| *set = Default::default());
+    }
+}
+
 /// Whether an instruction carries metadata of a kind.
 pub fn is_marked(module: &Module, inst: &Inst, kind: &str) -> bool {
     module.attachment(&inst.metadata, kind).is_some()
@@ -298,6 +314,17 @@ pub fn reinterpret(builder: &mut Builder, mut value: Value, ty: Type) -> Value {
         }
     }
     value
+}
+
+pub fn extract_lane(builder: &mut Builder, vector: Value, lane: u64) -> Value {
+    let (element, lane) =
+        (builder.module.types.scalar(builder.type_of(vector)), builder.module.int(Type::I32, lane.into()));
+    builder.value(Op::ExtractElement, element, &[vector, lane])
+}
+
+pub fn insert_lane(builder: &mut Builder, vector: Value, element: Value, lane: u64) -> Value {
+    let lane = builder.module.int(Type::I32, lane.into());
+    builder.value(Op::InsertElement, builder.type_of(vector), &[vector, element, lane])
 }
 
 /// Zero-extends or truncates an integer.

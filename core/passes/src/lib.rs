@@ -1,5 +1,6 @@
 //! The IR passes of wavelens. Each takes one function, keeps the ids of its instructions and says what it did.
 
+mod atomic_expand;
 mod combine;
 mod context;
 mod control_flow;
@@ -8,13 +9,19 @@ mod early_cse;
 mod edit;
 mod fpsat;
 mod infer_address_spaces;
+mod inline;
+mod instcombine;
 mod kernel_arguments;
+mod licm;
 mod memory_intrinsics;
 mod remove_incompatible;
+mod simplifycfg;
 mod sink;
+mod sroa;
 mod ssa;
 
 pub use context::{CostModel, PassContext, PassResult, Remarks};
+pub use sroa::has_promotable_allocas;
 use wavelens_ir::Function;
 
 /// `amdgpu-remove-incompatible-functions` deletes a function by setting `removed` on its global.
@@ -22,10 +29,16 @@ pub type Pass = fn(&mut Function, &mut PassContext) -> PassResult;
 
 /// Every IR pass, under its name in [`wavelens_protocol::PASSES`].
 const TABLE: &[(&str, Pass)] = &[
+    ("inline", inline::run),
+    ("sroa", sroa::run),
+    ("instcombine", instcombine::run),
+    ("simplifycfg", simplifycfg::run),
+    ("licm", licm::run),
     ("amdgpu-remove-incompatible-functions", remove_incompatible::run),
     ("infer-address-spaces", infer_address_spaces::run),
     ("amdgpu-lower-kernel-arguments", kernel_arguments::run),
     ("pre-isel-intrinsic-lowering", memory_intrinsics::run),
+    ("atomic-expand", atomic_expand::run),
     ("early-cse", early_cse::run),
     ("dce", dce::run),
     ("lower-switch", control_flow::lower_switch::run),

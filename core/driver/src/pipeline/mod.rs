@@ -72,7 +72,7 @@ pub(crate) fn optimises(module: &Module, config: &Config) -> bool {
     let wanted = || match config.options.pipeline_optimise {
         PipelineOptimise::On => true,
         PipelineOptimise::Off => false,
-        PipelineOptimise::Auto => false, /*PROMOTABLE*/
+        PipelineOptimise::Auto => wavelens_passes::has_promotable_allocas(module),
     };
     config.passes.is_none() && config.level != OptLevel::O0 && wanted()
 }

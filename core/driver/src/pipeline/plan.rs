@@ -4,8 +4,9 @@ use wavelens_protocol::{
     Config, Diagnostic, FpsatPosition, Need, OptLevel, PASSES, PassInfo, SinkPosition, Stage, UnknownName,
 };
 
-/// `opt`'s work on unoptimised front-end output. Inlining exposes more to each of the others, so they run again.
-const OPTIMISE: &[&str] = &["inline", "sroa", "instcombine", "simplifycfg", "licm"];
+/// `opt`'s work on unoptimised front-end output. The inliner needs constant arguments exposed, and exposes more.
+const OPTIMISE: &[&str] =
+    &["sroa", "instcombine", "simplifycfg", "inline", "sroa", "instcombine", "simplifycfg", "instcombine", "licm"];
 
 const SATURATING_FOLD: &str = "aggressive-instcombine";
 const PRINT_UNIFORMITY: &str = "print<uniformity>";
