@@ -4,6 +4,7 @@ mod compile;
 mod explain;
 mod link;
 mod list;
+mod run;
 mod sweep;
 
 use wavelens_driver::protocol::{Config, Diagnostic};
@@ -23,6 +24,8 @@ pub fn run(command: Command, mut config: Config, console: &mut Console) -> Resul
         Command::Llc(arguments) => compile::run(&arguments, &config, console),
         Command::Explain(arguments) => explain::run(&arguments, &config, console),
         Command::Link(arguments) => link::run(&arguments, config, console),
+        Command::Run(arguments) => run::run(&arguments, &config, console),
+        Command::Check(arguments) => run::check(&arguments, &config, console),
         Command::Sweep(arguments) => sweep::run(&arguments, &config, console),
         Command::List { what } => console.print(&list::table(what)),
         Command::Completions { shell } => {

@@ -25,6 +25,7 @@ mod diff;
 mod explain;
 mod export;
 mod frame;
+mod check;
 mod input;
 mod isolation;
 mod listing;
@@ -35,6 +36,7 @@ mod report;
 mod session;
 
 pub use explain::{Cause, Explanation};
+pub use check::{KernelCheck, Results, Trial};
 pub use input::Input;
 pub use isolation::running_pass;
 pub use pipeline::Clock;

@@ -227,6 +227,22 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// How many waves there are, or as near as a `u32` comes.
+    pub fn wave_count(self) -> u32 {
+        // Along each axis come whole workgroups and then perhaps a partial one: how many, and of what size.
+        let runs = |axis: usize| {
+            let (size, side) = (u64::from(self.size[axis]), u64::from(self.workgroup[axis].max(1)));
+            [(size / side, side), (1, size % side)]
+        };
+        let product = |a: (u64, u64), b: (u64, u64)| (a.0.saturating_mul(b.0), a.1.saturating_mul(b.1));
+        let shapes = runs(0)
+            .into_iter()
+            .flat_map(|x| runs(1).map(|y| product(x, y)))
+            .flat_map(|xy| runs(2).map(|z| product(xy, z)));
+        let waves = shapes.map(|(count, items)| count.saturating_mul(items.div_ceil(self.wave_size.into())));
+        waves.fold(0, u64::saturating_add).try_into().unwrap_or(u32::MAX)
+    }
+
     /// The waves of each workgroup, in the order in which they run: x varies fastest.
     pub fn workgroups(self) -> impl Iterator<Item = Vec<Wave>> {
         let [nx, ny, nz] = [0, 1, 2].map(|axis| self.size[axis].div_ceil(self.workgroup[axis]));
@@ -304,7 +320,7 @@ mod tests {
         let waves: Vec<Wave> = grid.workgroups().flatten().collect();
         let counts: Vec<u32> = waves.iter().map(|wave| wave.lanes.count_ones()).collect();
         assert_eq!(counts, [32, 8, 10, 32, 8]);
-        assert_eq!(waves[4].index, 4);
+        assert_eq!((waves[4].index, grid.wave_count()), (4, 5));
         assert_eq!(waves[4].work_item(7).to_string(), "work-item (9, 8, 0) (workgroup (1, 1, 0), wave 0, lane 7)");
     }
 }

@@ -1,0 +1,73 @@
+//! A kernel at one point of the pipeline, on whichever engine runs it.
+
+use wavelens_exec::{Budget, Fault, FaultKind, Interpreter, Observer, Outcome, Place, Site, Trace};
+use wavelens_ir::{Function, Module};
+use wavelens_protocol::{Launch, TargetFlags};
+
+#[derive(Clone)]
+pub(crate) enum Code<'a> {
+    /// A module, and bodies that stand in for its own.
+    Ir {
+        module: &'a Module,
+        bodies: Vec<&'a Function>,
+    },
+    Assembly(&'a str),
+}
+
+/// The code as one step left it.
+pub(crate) struct Version<'a> {
+    pub step: String,
+    /// The function that the step worked on, unless that is the kernel.
+    pub callee: Option<String>,
+    pub code: Code<'a>,
+}
+
+impl Version<'_> {
+    /// As the subject of a sentence.
+    pub fn title(&self) -> String {
+        match (&self.code, &self.callee) {
+            (Code::Assembly(_), _) => "code generation".to_owned(),
+            (_, Some(callee)) => format!("{} (on @{callee})", self.step),
+            (_, None) => self.step.clone(),
+        }
+    }
+}
+
+impl Code<'_> {
+    pub fn interpreter<'a>(&'a self, flags: &'a TargetFlags) -> Option<Interpreter<'a>> {
+        let Self::Ir { module, bodies } = self else { return None };
+        Some(Interpreter { replacements: bodies, ..Interpreter::new(module, flags) })
+    }
+
+    pub fn place(&self, flags: &TargetFlags, site: Site) -> Option<Place> {
+        self.interpreter(flags)?.place(site)
+    }
+
+    pub fn run(
+        &self,
+        flags: &TargetFlags,
+        launch: &Launch,
+        budget: Budget,
+        trace: Option<&mut Trace>,
+    ) -> Result<Outcome, Fault> {
+        match self {
+            Self::Assembly(_) => Err(Fault::new(FaultKind::Unsupported, "there is no simulator")),
+            Self::Ir { module, bodies } => Interpreter { module, flags, replacements: bodies, budget }
+                .run(launch, trace.map(|trace| trace as &mut dyn Observer)),
+        }
+    }
+
+    /// Only IR tells an observer anything.
+    pub fn observe(
+        &self,
+        flags: &TargetFlags,
+        launch: &Launch,
+        budget: Budget,
+        observer: &mut dyn Observer,
+    ) -> Result<Outcome, Fault> {
+        match self.interpreter(flags) {
+            Some(interpreter) => Interpreter { budget, ..interpreter }.run(launch, Some(observer)),
+            None => self.run(flags, launch, budget, None),
+        }
+    }
+}
