@@ -33,6 +33,5 @@ pub fn run(command: Command, mut config: Config, console: &mut Console) -> Resul
             clap_complete::generate(shell, &mut grammar(), "wavelens", &mut script);
             console.print(&String::from_utf8_lossy(&script))
         }
-        _ => Err(Diagnostic::error("this command is not available yet")),
     }
 }

@@ -156,8 +156,7 @@ pub(crate) fn check(
         involved.iter().filter_map(|&id| compilation.functions.iter().find(|history| history.id == id)).collect();
     let mut bodies: Vec<&Function> = involved.iter().filter_map(|&id| input.body(id).map(|body| &**body)).collect();
     let code = |bodies: &Vec<_>| Code::Ir { module: &compilation.module, bodies: bodies.clone() };
-    let mut versions =
-        vec![Version { step: crate::pipeline::INPUT_STEP.to_owned(), callee: None, code: code(&bodies) }];
+    let mut versions = vec![Version { step: histories[0].steps[0].name.clone(), callee: None, code: code(&bodies) }];
     let (mut skipped, mut error) = (Vec::new(), None);
     for history in &histories {
         let broken = matches!(history.outcome, Outcome::InternalError { .. });

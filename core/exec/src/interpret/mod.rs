@@ -23,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_ir::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL};
 use wavelens_ir::{Function, GlobalId, Module, Printer};
 use wavelens_protocol::{Diagnostic, Launch, TargetFlags};
-use wavelens_target::{Os, Subtarget};
+use wavelens_target::{KernelArgument, KernelArguments, Os, Subtarget};
 
 use self::actions::{Done, Stumble};
 use self::decode::{Environment, decode};
@@ -33,7 +33,7 @@ use self::program::Program;
 use self::row::Locals;
 use self::wave::{Pause, WaveState};
 use crate::fault::{Budget, Fault, FaultKind, Place, Site};
-use crate::launch::{Dispatch, LEGACY_HEADER_BYTES, Outcome, Parameter, ParameterKind, Signature, Wave};
+use crate::launch::{Dispatch, Outcome, Parameter, ParameterKind, Signature, Wave};
 use crate::memory::Memory;
 
 /// A module to run, as it stood at some point of the pipeline.
@@ -115,17 +115,9 @@ impl<'a> Interpreter<'a> {
 
 /// The places of a kernel's arguments, and the launches that it allows.
 pub fn signature(module: &Module, kernel: &Function, subtarget: &Subtarget) -> Signature {
-    let (types, attributes) = (&module.types, &module.header(kernel).attributes);
-    let legacy_header = subtarget.os() == Os::Unknown;
-    let start = if legacy_header { LEGACY_HEADER_BYTES } else { 0 };
-    let mut end = 0u64;
-    let parameters = kernel.params().iter().enumerate().map(|(index, param)| {
-        let by_reference = module.attribute_type(attributes.param(index), "byref");
-        let ty = by_reference.unwrap_or(param.ty);
-        let align =
-            by_reference.and(module.attribute_int(attributes.param(index), "align")).unwrap_or(types.alignment(ty));
-        let (offset, size) = (end.checked_next_multiple_of(align).unwrap_or(u64::MAX), types.alloc_size(ty));
-        end = offset.saturating_add(size);
+    let types = &module.types;
+    let arguments = KernelArguments::new(module, module.header(kernel), subtarget.os());
+    let parameters = arguments.explicit.iter().map(|&KernelArgument { ty, offset, size, .. }| {
         let is_buffer =
             matches!(types.address_space(ty), Some(FLAT | GLOBAL | CONSTANT)) && types.vector_len(ty).is_none();
         let unpadded = match types.fields(ty) {
@@ -135,14 +127,14 @@ pub fn signature(module: &Module, kernel: &Function, subtarget: &Subtarget) -> S
             _ => types.store_size(ty),
         };
         let kind = if is_buffer { ParameterKind::Pointer } else { ParameterKind::Value { least: unpadded } };
-        Parameter { offset: offset.saturating_add(start), size, kind }
+        Parameter { offset, size, kind }
     });
     Signature {
         parameters: parameters.collect(),
         wave_size: subtarget.wave_size(),
         max_workgroup_size: Some(subtarget.max_workgroup_size()),
         required_workgroup_size: subtarget.required_workgroup_size(),
-        legacy_header,
+        legacy_header: subtarget.os() == Os::Unknown,
         ..Signature::default()
     }
 }

@@ -1,0 +1,4 @@
+//! Random kernels, and the property that the compiler must have on each.
+
+pub mod random;
+pub mod soak;
