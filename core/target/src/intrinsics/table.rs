@@ -57,9 +57,9 @@ pub const GENERIC: &[(IntrinsicInfo, &str)] = &[
         sincospi sinh smax smin smul.fix smul.with.overflow sqrt sshl.sat ssub.sat ssub.with.overflow
         strip.invariant.group tan tanh threadlocal.address trunc uadd.sat uadd.with.overflow ucmp umax umin umul.fix
         umul.with.overflow ushl.sat usub.sat usub.with.overflow vector.extract vector.insert vector.reduce
-        vector.reverse"),
+        vector.reverse vscale"),
     (NO_MEMORY, "addressofreturnaddress convert.from.fp16 convert.to.fp16 donothing expect frameaddress returnaddress
-        sdiv.fix sponentry ssa.copy stepvector udiv.fix vscale"),
+        sdiv.fix sponentry ssa.copy stepvector udiv.fix"),
     (NO_MEMORY.convergent(), "experimental.convergence is.constant"),
     (ANY, "readcyclecounter readsteadycounter stackaddress stackrestore stacksave va_copy va_end va_start"),
     (ANY.may_not_return(), "debugtrap read_volatile_register write_register"),
