@@ -23,18 +23,45 @@ const GPU_MULTIPLIER: i64 = 11;
 const STACK_ARGUMENT_BONUS: i64 = 4000;
 /// Keeps a chain of functions that each call the next twice from filling memory.
 const LARGEST_CALLER: usize = 250_000;
+/// Stops `alwaysinline` functions that call each other.
+const DEEPEST_NEST: usize = 32;
 
 /// Attributes that change what the instructions of a body mean.
 const MODES: &[&str] = &["denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "amdgpu-dx10-clamp"];
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let calls: Vec<InstId> = function.all_insts().filter(|&inst| matches!(function[inst].op, Op::Call(_))).collect();
+    Ok(inline_calls(function, context, 0, true))
+}
+
+/// `always-inline`, whose callees still have their own calls.
+pub fn run_always(function: &mut Function, context: &mut PassContext) -> PassResult {
+    let (mut first, mut depth) = (0, 0);
+    while depth < DEEPEST_NEST {
+        let next = function.inst_id_limit();
+        if !inline_calls(function, context, first, false) {
+            break;
+        }
+        (first, depth) = (next, depth + 1);
+    }
+    Ok(depth > 0)
+}
+
+/// Judges the calls from the id `first` on.
+fn inline_calls(function: &mut Function, context: &mut PassContext, first: usize, by_cost: bool) -> bool {
+    let calls: Vec<InstId> = function
+        .all_insts()
+        .filter(|&inst| inst.as_u32() as usize >= first && matches!(function[inst].op, Op::Call(_)))
+        .collect();
     let mut obstacles: FxHashMap<GlobalId, Option<String>> = FxHashMap::default();
     let mut chosen = Vec::new();
     let mut size = function.inst_id_limit();
     for call in calls {
         let module = &*context.module;
         let Some(callee) = module.callee(&function[call]).and_then(|callee| module.body(callee)) else { continue };
+        let is_demanded = has_attribute(module, &function[call], callee, "alwaysinline");
+        if !(is_demanded || by_cost) || module.globals[callee.id].removed {
+            continue;
+        }
         let name = module.global_name(callee.id);
         let obstacle =
             obstacles.entry(callee.id).or_insert_with(|| callee_obstacle(module, function, callee, context.subtarget));
@@ -43,7 +70,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
             context.remarks.refused("cannot-inline", &[call], || format!("@{name} is not inlined: {reason}."));
             continue;
         }
-        if has_attribute(module, &function[call], callee, "alwaysinline") {
+        if is_demanded {
             context.remarks.applied("always", &[call], || format!("@{name} is inlined, as `alwaysinline` asks."));
         } else {
             let (cost, threshold) =
@@ -65,7 +92,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     for (call, callee) in chosen.iter().rev() {
         inline(context.module, function, *call, callee);
     }
-    Ok(!chosen.is_empty())
+    !chosen.is_empty()
 }
 
 fn site(call: &Inst) -> &CallSite {

@@ -15,10 +15,12 @@ mod kernel_arguments;
 mod licm;
 mod memory_intrinsics;
 mod remove_incompatible;
+mod sccp;
 mod simplifycfg;
 mod sink;
 mod sroa;
 mod ssa;
+mod waterfall;
 
 pub use context::{CostModel, PassContext, PassResult, Remarks};
 pub use sroa::has_promotable_allocas;
@@ -35,12 +37,16 @@ const TABLE: &[(&str, Pass)] = &[
     ("simplifycfg", simplifycfg::run),
     ("licm", licm::run),
     ("amdgpu-remove-incompatible-functions", remove_incompatible::run),
+    ("always-inline", inline::run_always),
+    ("sccp", sccp::run),
+    ("amdgpu-promote-alloca", sroa::to_vector::run),
     ("infer-address-spaces", infer_address_spaces::run),
     ("amdgpu-lower-kernel-arguments", kernel_arguments::run),
     ("pre-isel-intrinsic-lowering", memory_intrinsics::run),
     ("atomic-expand", atomic_expand::run),
     ("early-cse", early_cse::run),
     ("dce", dce::run),
+    ("amdgpu-waterfall", waterfall::run),
     ("lower-switch", control_flow::lower_switch::run),
     ("amdgpu-unify-divergent-exit-nodes", control_flow::unify_exits::run),
     ("fix-irreducible", control_flow::fix_irreducible::run),

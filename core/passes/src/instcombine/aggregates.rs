@@ -9,7 +9,7 @@ use super::constants::{as_const, member, vector};
 /// How many insertions an extraction looks through in one step.
 const LONGEST_SEARCH: usize = 64;
 
-/// Finds what was put where an instruction reads: a member, a lane, or part of a constant global.
+/// Finds what was put where an instruction reads: a member or a lane.
 pub fn read_back(site: &mut Site) -> Option<Value> {
     match site.inst().op.clone() {
         Op::ExtractValue(path) => read_member(site, &path),
@@ -25,7 +25,6 @@ pub fn read_back(site: &mut Site) -> Option<Value> {
             let lanes = (0..len).map(pick).collect::<Option<_>>()?;
             Some(vector(module, ty, lanes))
         }
-        Op::Load(access) if access.is_simple() => read_constant(site),
         _ => None,
     }
 }
@@ -73,7 +72,10 @@ fn read_lane(site: &mut Site) -> Option<Value> {
     })
 }
 
-fn read_constant(site: &mut Site) -> Option<Value> {
+pub fn read_constant(site: &mut Site) -> Option<Value> {
+    if !matches!(site.inst().op, Op::Load(access) if access.is_simple()) {
+        return None;
+    }
     let (ty, address) = (site.ty(), Address::of(site.builder.module, site.builder.function, site.operand(0)));
     let module = &mut *site.builder.module;
     let &ConstKind::Global(global) = module.as_const(address.base).filter(|_| address.terms.is_empty())? else {

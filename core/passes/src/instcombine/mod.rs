@@ -35,6 +35,7 @@ const RULES: &[(&str, Rewrite)] = &[
     ("simplify-choice", choices::simplify_choice),
     ("select-to-min-max", choices::select_to_min_max),
     ("read-back", aggregates::read_back),
+    ("read-constant", aggregates::read_constant),
     ("merge-offsets", aggregates::merge_offsets),
     ("resolve-query", aggregates::resolve_query),
 ];
@@ -113,21 +114,42 @@ impl Site<'_> {
 }
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let rules: Vec<_> = RULES.iter().filter(|(name, _)| context.options.is_enabled(name)).collect();
+    Ok(combine(function, context, true))
+}
+
+/// Applies the rules only where they give a constant, and deletes nothing else.
+pub fn propagate_constants(function: &mut Function, context: &mut PassContext) -> bool {
+    combine(function, context, false)
+}
+
+/// The rules that make constants from constants.
+const CONSTANT_RULES: &[&str] = &["compute-constants", "read-constant", "resolve-query", "simplify-choice"];
+
+fn combine(function: &mut Function, context: &mut PassContext, all_rules: bool) -> bool {
+    let is_wanted = |name| (all_rules || CONSTANT_RULES.contains(&name)) && context.options.is_enabled(name);
+    let rules: Vec<_> = RULES.iter().filter(|(name, _)| is_wanted(*name)).collect();
+    let is_candidate = |function: &Function, inst: InstId| {
+        let inst = &function[inst];
+        let is_load = matches!(inst.op, Op::Load(_));
+        all_rules || is_load || inst.operands().iter().all(|operand| operand.is_const())
+    };
     let dominators = DomTree::new(function);
     let mut worklist = Worklist::default();
     for &block in dominators.preorder().iter().rev() {
-        function.insts_reversed(block).for_each(|inst| worklist.push(inst));
+        function
+            .insts_reversed(block)
+            .filter(|&inst| is_candidate(function, inst))
+            .for_each(|inst| worklist.push(inst));
     }
     let mut changed = false;
     while let Some(id) = worklist.pop() {
         // Unreachable code may refer to itself, and rules could chase it for ever.
-        if !function.has_inst(id) || !dominators.is_reachable(function.block_of(id)) {
+        if !function.has_inst(id) || !dominators.is_reachable(function.block_of(id)) || !is_candidate(function, id) {
             continue;
         }
         let inputs: SmallVec<[InstId; 4]> =
             function[id].operands().iter().filter_map(|operand| operand.inst()).collect();
-        if edit::is_dead(context.module, function, id) {
+        if all_rules && edit::is_dead(context.module, function, id) {
             context.remarks.applied("unused", &[id], || "Nothing needs this result.".into());
             function.remove(id);
         } else {
@@ -149,7 +171,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
         inputs.into_iter().filter(|&input| function.users(input).is_empty()).for_each(|input| worklist.push(input));
         changed = true;
     }
-    Ok(changed)
+    changed
 }
 
 fn describe(rule: &str) -> String {

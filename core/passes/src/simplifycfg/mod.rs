@@ -39,10 +39,20 @@ struct Simplifier<'a, 'c> {
 }
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    simplify(function, context, RULES)
+    Ok(simplify(function, context, RULES))
 }
 
-fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'static str, Rule)]) -> PassResult {
+/// Drops the edges that a constant rules out, and says whether there were any.
+pub fn fold_constant_branches(function: &mut Function, context: &mut PassContext) -> bool {
+    let is_decided = |block| {
+        let branch = &function[edit::terminator(function, block)];
+        branch.blocks().len() > 1
+            && branch.operands().first().is_some_and(|&selector| context.module.as_uint(selector).is_some())
+    };
+    function.blocks().any(is_decided) && simplify(function, context, &RULES[..1])
+}
+
+fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'static str, Rule)]) -> bool {
     let mut changed = false;
     for _ in 0..MOST_ROUNDS {
         let removed = edit::remove_unreachable_blocks(function);
@@ -75,11 +85,11 @@ fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'stat
             }
         }
         if !progress {
-            return Ok(changed);
+            return changed;
         }
         changed = true;
     }
-    Ok(edit::remove_unreachable_blocks(function) > 0 || changed)
+    edit::remove_unreachable_blocks(function) > 0 || changed
 }
 
 impl Simplifier<'_, '_> {

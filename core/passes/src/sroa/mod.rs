@@ -2,6 +2,7 @@
 
 mod promote;
 mod split;
+pub mod to_vector;
 mod uses;
 
 use wavelens_ir::{Function, InstId, Module, Op};

@@ -1,0 +1,110 @@
+//! `amdgpu-waterfall`: the hardware reads a callee's address and a buffer's descriptor from scalar registers. Where
+//! lanes disagree on one, a loop serves the lanes that agree with the first active lane, until none is left.
+
+use wavelens_analysis::Uniformity;
+use wavelens_ir::{
+    BinaryOp, Builder, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Position, Type, Value,
+};
+use wavelens_protocol::Scope;
+
+use crate::{PassContext, PassResult, edit};
+
+pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
+    let mut calls: Vec<(InstId, Vec<usize>)> = function
+        .all_insts()
+        .map(|inst| (inst, scalar_operands(context.module, function, &function[inst])))
+        .filter(|(_, operands)| !operands.is_empty())
+        .collect();
+    if calls.is_empty() {
+        return Ok(false);
+    }
+    let uniformity = Uniformity::new(context.module, function, context.subtarget, context.options.uniformity_precision);
+    calls.retain_mut(|(call, operands)| {
+        operands.retain(|&index| uniformity.use_scope(function, *call, index) == Scope::Divergent);
+        !operands.is_empty()
+    });
+    // From the end, so that splitting a block moves each instruction once.
+    for (call, operands) in calls.iter().rev() {
+        wrap(context.module, function, *call, operands);
+        context.remarks.applied("waterfall", &[*call], || {
+            "An operand that must be scalar is divergent, so a loop runs this once for each of its values.".into()
+        });
+    }
+    Ok(!calls.is_empty())
+}
+
+/// The operands of a call that must be the same in all its lanes.
+fn scalar_operands(module: &Module, function: &Function, inst: &Inst) -> Vec<usize> {
+    let Op::Call(_) = inst.op else { return Vec::new() };
+    let Some(callee) = module.callee(inst) else {
+        return inst
+            .callee()
+            .filter(|callee| !callee.is_const())
+            .map(|_| inst.operands().len() - 1)
+            .into_iter()
+            .collect();
+    };
+    let Some(name) = module.global_name(callee).strip_prefix("llvm.amdgcn.") else { return Vec::new() };
+    let Some(form) = name.strip_prefix("raw.").or(name.strip_prefix("struct.")).filter(|form| form.contains("buffer."))
+    else {
+        return Vec::new();
+    };
+    if form.contains(".lds") {
+        return Vec::new();
+    }
+    // They end: descriptor, [index,] offset, scalar offset, [format,] cache policy.
+    let scalar_offset = inst.arguments().len().checked_sub(2 + usize::from(form.contains("tbuffer.")));
+    let descriptor = scalar_offset.and_then(|at| at.checked_sub(2 + usize::from(name.starts_with("struct."))));
+    let is_words =
+        |&index: &usize| matches!(module.types.bits(function.type_of(module, inst.operand(index))), 32 | 128);
+    [descriptor, scalar_offset].into_iter().flatten().filter(is_words).collect()
+}
+
+fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[usize]) {
+    let (before, ty) = (function.block_of(call), function[call].ty);
+    let done = edit::split_block(module, function, call, "waterfall.end");
+    let [header, body, latch] = ["waterfall", "waterfall.body", "waterfall.next"]
+        .map(|name| function.add_block(Some(module.name(name)), Some(done)));
+    let mut builder = Builder::at(module, function, Position::End(before), Some(call));
+    builder.jump(header);
+    builder.position = Position::End(header);
+    let mut agreements = Vec::new();
+    for &index in operands {
+        let operand = builder.function[call].operand(index);
+        let first = first_lane(&mut builder, operand, &mut agreements);
+        builder.function.set_operand(call, index, first);
+    }
+    let agrees = agreements[1..].iter().fold(agreements[0], |all, &word| builder.binary(BinaryOp::And, all, word));
+    builder.branch(agrees, body, latch);
+    builder.function.move_to(call, Position::End(body));
+    if let Op::Call(site) = &mut builder.function[call].op {
+        site.tail = None;
+    }
+    builder.position = Position::End(body);
+    builder.jump(latch);
+    builder.position = Position::End(latch);
+    if !builder.function.users(call).is_empty() {
+        let (phi, poison) = (builder.phi(ty), builder.module.poison(ty));
+        builder.function.replace_all_uses(call, phi.into());
+        edit::set_incoming(builder.function, phi, [(header, poison), (body, call.into())]);
+    }
+    builder.branch(agrees, done, header);
+}
+
+/// The first active lane's value. Adds, for each word of it, whether this lane has the same.
+fn first_lane(builder: &mut Builder, value: Value, agreements: &mut Vec<Value>) -> Value {
+    let ty = builder.type_of(value);
+    let count = builder.module.types.bits(ty) / 32;
+    let words_type = builder.module.types.vector(Type::I32, count as u32);
+    // Poison would equal nothing, and the loop would never end.
+    let frozen = builder.value(Op::Freeze, ty, &[value]);
+    let words = edit::reinterpret(builder, frozen, words_type);
+    let mut first = builder.module.poison(words_type);
+    for lane in 0..count {
+        let word = edit::extract_lane(builder, words, lane);
+        let shared = builder.intrinsic(Intrinsic::ReadFirstLane, &[Type::I32], Type::I32, &[word]);
+        agreements.push(builder.icmp(IntPredicate::Eq, word, shared));
+        first = edit::insert_lane(builder, first, shared, lane);
+    }
+    edit::reinterpret(builder, first, ty)
+}
