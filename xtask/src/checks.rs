@@ -1,4 +1,4 @@
-//! The tests and the linters.
+//! The tests, the linters and the measurements.
 
 use std::process::Command;
 
@@ -43,9 +43,9 @@ pub fn test(project: &Project, suite: Suite, arguments: &[String]) -> Result<()>
         }
         Suite::Browser => {
             build_native_programs(project)?;
-            let mut playwright = playwright(project)?;
+            let mut playwright = playwright(project, "debug")?;
             announce("Testing the page");
-            run(playwright.env("WAVELENS_CLI", project.executable("debug", "wavelens")).args(arguments))
+            run(playwright.args(["--config", "tests/browser"]).args(arguments))
         }
     }
 }
@@ -56,9 +56,12 @@ fn build_native_programs(project: &Project) -> Result<()> {
 }
 
 /// Playwright, pointed at a fresh build of the site. The site is under a sub-path, as it is on GitHub Pages.
-pub fn playwright(project: &Project) -> Result<Command> {
+fn playwright(project: &Project, native_profile_folder: &str) -> Result<Command> {
     let site = site::build(project)?;
-    let mut playwright = project.npm(&["exec", "--", "playwright", "test", "--config", "tests/browser"]);
+    let mut playwright = project.npm(&["exec", "--", "playwright", "test"]);
+    for (variable, program) in [("WAVELENS_CLI", "wavelens"), ("WAVELENS_NATIVE_WORKER", "worker")] {
+        playwright.env(variable, project.executable(native_profile_folder, program));
+    }
     if let Some(browser) = tools::chromium(project)? {
         playwright.env("WAVELENS_CHROMIUM", browser);
     }
@@ -81,4 +84,14 @@ pub fn lint(project: &Project) -> Result<()> {
         run(project.cargo(&["clippy", "--all-targets"]).args(crates).args(["--", "-D", "warnings"]))?;
     }
     Ok(())
+}
+
+pub fn bench(project: &Project, arguments: &[String]) -> Result<()> {
+    announce("Building the optimised compiler");
+    run(&mut project.cargo(&["build", "--release", "-p", "wavelens", "-p", "wavelens-worker"]))?;
+    run(playwright(project, "release")?.args(["--config", "tests/bench"]).args(arguments))
+}
+
+pub fn soak(project: &Project, arguments: &[String]) -> Result<()> {
+    run(project.cargo(&["run", "--release", "-p", "wavelens-tests", "--bin", "soak", "--"]).args(arguments))
 }

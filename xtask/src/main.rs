@@ -41,6 +41,18 @@ enum Task {
     },
     /// Check formatting, clippy, the TypeScript linter and the types
     Lint,
+    /// Measure speed, growth and size, beside LLVM 22's llc if there is one
+    Bench {
+        /// Arguments for Playwright, such as a file's name or --grep
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Compile and check random kernels
+    #[command(disable_help_flag = true)]
+    Soak {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -55,5 +67,7 @@ fn main() -> Result<()> {
             Suite::ALL.into_iter().try_for_each(|suite| checks::test(&project, suite, &[]))
         }
         Task::Lint => checks::lint(&project),
+        Task::Bench { arguments } => checks::bench(&project, &arguments),
+        Task::Soak { arguments } => checks::soak(&project, &arguments),
     }
 }
