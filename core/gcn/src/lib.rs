@@ -3,8 +3,13 @@
 pub mod abi;
 pub mod asm;
 pub mod isa;
+mod lir;
+mod lower;
 pub mod mir;
+mod select;
+mod selection;
 mod steps;
 pub mod verify;
 
+pub use selection::select_function;
 pub use steps::{Line, Observer, Refusal, Steps, Unit};

@@ -146,6 +146,7 @@ pub const RULES: &[RuleInfo] = &[
     rule("fold-constants", "combine", "(x op C1) op C2 becomes x op C3"),
     rule("constant-outward", "combine", "(x op C) op y becomes (x op y) op C"),
     rule("group-uniform", "combine", "(d op u1) op u2 becomes (u1 op u2) op d, where only d is divergent"),
+    rule("merge-accesses", "legalize", "Neighbouring loads or stores become one wider access"),
 ];
 
 /// Every name that `--disable` takes.

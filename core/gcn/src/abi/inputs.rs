@@ -19,7 +19,7 @@ pub fn uses_flat_scratch(subtarget: &Subtarget) -> bool {
 
 bitflags::bitflags! {
     /// The scalar inputs are in the order in which hardware packs a kernel's SGPRs.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Inputs: u16 {
         const SCRATCH_RESOURCE = 1;
         const DISPATCH_PTR = 1 << 1;
@@ -41,10 +41,13 @@ bitflags::bitflags! {
 }
 
 impl Inputs {
-    /// The SGPRs that one input takes.
-    fn width(self) -> u8 {
+    pub const WORKITEM_IDS: Self = Self::WORKITEM_ID_X.union(Self::WORKITEM_ID_Y).union(Self::WORKITEM_ID_Z);
+
+    /// The registers that one input takes.
+    pub fn width(self) -> u8 {
         match self {
             Self::SCRATCH_RESOURCE => 4,
+            Self::IMPLICIT_ARGS => 2,
             _ if self.bits() < Self::WORKGROUP_ID_X.bits() => 2,
             _ => 1,
         }

@@ -1,0 +1,47 @@
+//! Where the arguments and results of functions go.
+
+use wavelens_target::Subtarget;
+
+use super::uses_flat_scratch;
+use crate::mir::{Kind, Physical};
+
+/// The most VGPRs that a function's result can take.
+pub const RESULT_VGPRS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Register(Physical),
+    /// An offset from the stack pointer at the call.
+    Stack(u32),
+}
+
+/// Hands out places for the dwords of an argument list, in order.
+pub struct Locations {
+    sgprs: std::iter::Chain<std::ops::Range<u16>, std::ops::Range<u16>>,
+    vgprs: std::ops::Range<u16>,
+    pub stack_bytes: u32,
+}
+
+impl Locations {
+    /// A callable function has its inputs in `s[4:15]` and `v31`, and perhaps the scratch resource below them.
+    pub fn new(kind: Kind, subtarget: &Subtarget) -> Self {
+        let (low, high, vgprs) = match kind {
+            Kind::Callable => (0..if uses_flat_scratch(subtarget) { 4 } else { 0 }, 16..30, 0..31),
+            _ => (0..0, 0..44, 0..136),
+        };
+        Self { sgprs: low.chain(high), vgprs, stack_bytes: 0 }
+    }
+
+    pub fn next(&mut self, in_sgpr: bool) -> Location {
+        let scalar = if in_sgpr { self.sgprs.next().map(|index| Physical::scalar(index, 1)) } else { None };
+        let register = scalar.or_else(|| self.vgprs.next().map(|index| Physical::vector(index, 1)));
+        register.map_or_else(|| Location::Stack(self.reserve(4, 4)), Location::Register)
+    }
+
+    /// Room on the stack, as for a `byval` argument.
+    pub fn reserve(&mut self, bytes: u32, align: u32) -> u32 {
+        let offset = self.stack_bytes.next_multiple_of(align.max(4));
+        self.stack_bytes = offset.saturating_add(bytes).next_multiple_of(4);
+        offset
+    }
+}

@@ -1,0 +1,54 @@
+//! Which unit computes each value.
+//!
+//! Divergence enters through work-item ids, per-lane arguments, vector memory and divergent phis, and whatever reads
+//! a vector value is a vector value. A uniform value lands there too if only the vector unit can compute it.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use wavelens_ir::IntPredicate;
+
+use super::{Graph, Node, NodeData, Opcode, Ty};
+use crate::abi::Inputs;
+use crate::mir::File;
+
+impl Graph {
+    pub fn assign_banks(&mut self) {
+        let mut followers = SecondaryMap::<Node, SmallVec<[Node; 4]>>::with_capacity(self.nodes.len());
+        let mut pending = Vec::new();
+        for &node in self.blocks.values().flatten() {
+            if self.needs_vector_unit(&self[node]) {
+                pending.push(node);
+            } else if follows_operands(self[node].op) {
+                self[node].args.iter().for_each(|&arg| followers[arg].push(node));
+            }
+        }
+        while let Some(node) = pending.pop() {
+            self.nodes[node].bank = File::Vector;
+            pending.extend(std::mem::take(&mut followers[node]));
+        }
+    }
+
+    fn needs_vector_unit(&self, data: &NodeData) -> bool {
+        match data.op {
+            Opcode::Register(register) => register.file == File::Vector,
+            Opcode::Input(input) => input.intersects(Inputs::WORKITEM_IDS),
+            Opcode::Compare(predicate) => {
+                self[data.args[0]].ty == Ty::B64 && !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
+            }
+            Opcode::Load => data.access().is_some_and(|access| !access.scalar),
+            Opcode::FloatCompare(..)
+            | Opcode::Valu(_)
+            | Opcode::Clamped(_)
+            | Opcode::LaneMask
+            | Opcode::MergeMasks
+            | Opcode::SetInactive
+            | Opcode::Atomic(_) => true,
+            _ => data.bank == File::Vector,
+        }
+    }
+}
+
+fn follows_operands(op: Opcode) -> bool {
+    use Opcode::*;
+    matches!(op, Phi | Concat | Extract(_) | Int(_) | Compare(_) | Select | SecondResult | WholeWave)
+}

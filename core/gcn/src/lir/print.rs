@@ -1,0 +1,86 @@
+//! The listing of a legalised function.
+
+use std::fmt::Write;
+
+use cranelift_entity::EntityRef;
+use wavelens_ir::Module;
+
+use super::{Graph, Node, Opcode, Ty};
+use crate::mir::{File, Function};
+use crate::steps::{Line, Unit};
+
+impl Graph {
+    pub fn listing(&self, module: &Module, function: &Function) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for (block, data) in &function.blocks {
+            let name = if data.name.is_empty() { String::new() } else { format!(" ; %{}", data.name) };
+            lines.push(Line { text: format!("{block}:{name}"), ..Line::default() });
+            for &node in &self.blocks[block] {
+                let mut operands: Vec<String> = self[node].args.iter().map(|&arg| self.operand(arg)).collect();
+                if Some(&node) == self.blocks[block].last() {
+                    operands.extend(data.succs.iter().map(ToString::to_string));
+                }
+                let unit = if self[node].bank == File::Vector { Unit::Vector } else { Unit::Scalar };
+                lines.push(Line {
+                    text: self.line(module, node, &operands.join(", ")),
+                    // Counted from the top, to stay clear of the ids of machine instructions.
+                    id: Some(u32::MAX - node.index() as u32),
+                    origin: self[node].origin,
+                    unit: (self[node].ty != Ty::NONE).then_some(unit),
+                });
+            }
+        }
+        lines
+    }
+
+    fn operand(&self, node: Node) -> String {
+        match self[node].op {
+            Opcode::Const(bits @ 0..=64) => bits.to_string(),
+            Opcode::Const(bits) => format!("{bits:#x}"),
+            Opcode::Undef => "undef".to_owned(),
+            _ => node.to_string(),
+        }
+    }
+
+    fn line(&self, module: &Module, node: Node, operands: &str) -> String {
+        let data = &self[node];
+        let bank = if data.bank == File::Vector { 'v' } else { 's' };
+        let mut text = match data.ty {
+            Ty::NONE => "  ".to_owned(),
+            ty => format!("  {node}:{bank}{} = ", ty.bits()),
+        };
+        text += &match data.op {
+            Opcode::Int(op) => snake_case(&op),
+            Opcode::Compare(predicate) => format!("icmp {}", predicate.keyword()),
+            Opcode::FloatCompare(predicate, format) => format!("fcmp {} {}", predicate.keyword(), snake_case(&format)),
+            Opcode::Valu(op) | Opcode::Machine(op) | Opcode::Control(op) | Opcode::Atomic(op) => format!("{op:?}"),
+            Opcode::Clamped(op) => format!("{op:?} clamp"),
+            Opcode::Address(global) => format!("address @{}", module.global_name(global)),
+            Opcode::Input(input) => input.iter_names().map(|(name, _)| name.to_lowercase()).collect(),
+            Opcode::Register(register) => {
+                format!("register {}{}", if register.file == File::Vector { 'v' } else { 's' }, register.index)
+            }
+            op => snake_case(&op),
+        };
+        // Writing to a string cannot fail.
+        let _ = write!(text, " {operands}");
+        if let Some(access) = data.access() {
+            let _ = write!(
+                text,
+                " ({} bytes at {:+} in space {})",
+                access.bytes, access.offset, access.memory.address_space
+            );
+        }
+        text.trim_end().to_owned()
+    }
+}
+
+fn snake_case(variant: &impl std::fmt::Debug) -> String {
+    let (mut text, mut after_lower) = (String::new(), false);
+    for letter in format!("{variant:?}").chars() {
+        text.extend((after_lower && letter.is_uppercase()).then_some('_'));
+        text.push(letter.to_ascii_lowercase());
+        after_lower = letter.is_lowercase();
+    }
+    text
+}

@@ -1,0 +1,193 @@
+//! Addresses: of globals and stack slots, computed by `getelementptr`, and cast between spaces.
+
+use wavelens_ir::address_space::{CONSTANT_32BIT, FLAT, LOCAL, PRIVATE, REGION, pointer_bits};
+use wavelens_ir::{self as ir, BinaryOp, CastOp, Flags, GlobalId, Inst, InstId, IntPredicate, Type, Value};
+
+use super::{Lowered, Lowering, unsupported};
+use crate::abi::{Inputs, extent};
+use crate::lir::{IntOp, Known, Node, Opcode, Ty, sign_extend};
+use crate::mir::Kind;
+use crate::steps::Refusal;
+
+/// What the calling convention promises of the stack pointer, in a lane's bytes.
+pub const STACK_ALIGNMENT: u64 = 16;
+/// The most scratch memory that hardware gives a lane.
+const MAX_FRAME_BYTES: u64 = 131_056;
+
+impl Lowering<'_> {
+    pub(super) fn global_address(&self, global: GlobalId) -> Lowered<Node> {
+        let (space, (size, align)) = (self.module.globals[global].address_space, extent(self.module, global));
+        let name = self.module.global_name(global);
+        match (space, self.lds.get(&global)) {
+            (LOCAL, _) if self.has_initial_value(global) => {
+                unsupported(format_args!("an initialiser for the LDS variable @{name}"))
+            }
+            (LOCAL, Some(&address)) => Ok(self.dword(address)),
+            (LOCAL, None) if size == 0 => unsupported(format_args!("@{name}, LDS of unknown size, outside a kernel")),
+            (LOCAL, None) => {
+                // No kernel reaches this function, so no kernel has room for the variable.
+                let warning = "local memory global used by non-kernel function".to_owned();
+                if self.warnings.borrow().iter().all(|(earlier, _)| *earlier != warning) {
+                    self.warnings.borrow_mut().push((warning, self.origin.get()));
+                }
+                self.trap();
+                Ok(self.dword(0))
+            }
+            (REGION | PRIVATE, _) => unsupported(format_args!("@{name}, a global in address space {space},")),
+            _ if pointer_bits(space) > 64 => unsupported(format_args!("@{name}, a global in address space {space},")),
+            _ => {
+                let address = self.pure(Opcode::Address(global), Ty::B64, &[]);
+                self.assume(address, Known::new(Ty::B64, align - 1, 0));
+                Ok(if space == CONSTANT_32BIT { self.low(address) } else { address })
+            }
+        }
+    }
+
+    fn has_initial_value(&self, global: GlobalId) -> bool {
+        let initializer = self.module.globals[global].as_variable().and_then(|variable| variable.initializer);
+        initializer.is_some_and(|value| !self.module.is_undef_or_poison(value.into()))
+    }
+
+    /// The address of a new slot in the frame.
+    pub(super) fn stack_slot(&self, size: u64, align: u64) -> Lowered<Node> {
+        let realigns = align > STACK_ALIGNMENT && self.kind == Kind::Callable;
+        let frame = &mut self.machine.borrow_mut().frame;
+        let offset = u64::from(frame.size).next_multiple_of(if realigns { STACK_ALIGNMENT } else { align });
+        let end = offset.saturating_add(size).saturating_add(if realigns { align } else { 0 });
+        if end > MAX_FRAME_BYTES {
+            return Err(Refusal::new(format!("the stack frame ({end} bytes) exceeds the limit ({MAX_FRAME_BYTES})")));
+        }
+        (frame.size, frame.uses_scratch) = (end as u32, true);
+        let address = self.add(self.entry.frame_base(), offset);
+        Ok(if realigns { self.and(self.add(address, align - 1), align.wrapping_neg()) } else { address })
+    }
+
+    pub(super) fn alloca(&self, id: InstId, allocated: Type, align: Option<u64>) -> Lowered<Node> {
+        let (inst, types) = (&self.function[id], &self.module.types);
+        let count = inst.operands().first().map_or(Some(1), |&count| self.module.as_uint(count));
+        let runs_once = self.flow.cycles.innermost(self.function.block_of(id)).is_none();
+        let Some(count) = count.filter(|_| runs_once) else {
+            return unsupported("an alloca of variable size or in a loop");
+        };
+        let size = types.alloc_size(allocated).saturating_mul(count.try_into().unwrap_or(u64::MAX));
+        let slot = self.stack_slot(size, align.unwrap_or(1).max(types.alignment(allocated).min(4)))?;
+        self.cast_between(slot, PRIVATE, types.address_space(inst.ty).unwrap_or(PRIVATE))
+    }
+
+    pub(super) fn cast_address_space(&self, pointer: Node, from: Type, to: Type) -> Lowered<Node> {
+        let space = |ty| self.module.types.address_space(ty).unwrap_or(FLAT);
+        self.cast_between(pointer, space(from), space(to))
+    }
+
+    /// The null pointer of LDS and of scratch is all ones.
+    fn cast_between(&self, pointer: Node, from: u32, to: u32) -> Lowered<Node> {
+        match (from, to) {
+            _ if from == to || pointer_bits(from) == 64 && pointer_bits(to) == 64 => Ok(pointer),
+            (FLAT, LOCAL | PRIVATE) => {
+                Ok(self.select(self.compare(IntPredicate::Ne, pointer, 0), self.low(pointer), -1))
+            }
+            (LOCAL | PRIVATE, FLAT) => {
+                self.machine.borrow_mut().inputs.extend((from == PRIVATE).then_some(Inputs::FLAT_SCRATCH_INIT));
+                let flat = self.pair(pointer, self.pure(Opcode::Aperture(from), Ty::B32, &[]));
+                Ok(self.select(self.compare(IntPredicate::Ne, pointer, -1), flat, 0))
+            }
+            (CONSTANT_32BIT, _) if pointer_bits(to) == 64 => Ok(self.widen_constant_pointer(pointer)),
+            (_, CONSTANT_32BIT) if pointer_bits(from) == 64 => Ok(self.low(pointer)),
+            _ => unsupported(format_args!("a cast from address space {from} to {to}")),
+        }
+    }
+
+    pub(super) fn widen_constant_pointer(&self, pointer: Node) -> Node {
+        let attributes = self.module.header(self.function).attributes.function;
+        let high = self.module.attribute_text(attributes, "amdgpu-32bit-address-high-bits").unwrap_or("0");
+        let parsed = high.strip_prefix("0x").map_or_else(|| high.parse(), |digits| u32::from_str_radix(digits, 16));
+        self.pair(pointer, parsed.unwrap_or(0))
+    }
+
+    /// An address as a base and a constant.
+    pub(super) fn split_offset(&self, address: Node) -> (Node, i64) {
+        let disjoint = |&(base, bits): &(Node, u64)| self.known(base).max() & bits == 0;
+        match self.with_constant(address, IntOp::Add).or(self.with_constant(address, IntOp::Or).filter(disjoint)) {
+            Some((base, offset)) => (base, sign_extend(offset, self.ty(address).bits())),
+            None => (address, 0),
+        }
+    }
+
+    /// The constant terms go last, where memory instructions can take them as an offset.
+    pub(super) fn element_pointer(&self, inst: &Inst, source: Type) -> Lowered {
+        let (types, bits) = (&self.module.types, self.scalar_bits(inst.ty));
+        if bits > 64 {
+            return unsupported("getelementptr on a buffer pointer");
+        }
+        let bases = self.parts(inst.operand(0))?;
+        let lane_address = |lane: usize| {
+            let (mut base, mut constant) = self.split_offset(bases[lane % bases.len()]);
+            let mut ty = None;
+            for &index in &inst.operands()[1..] {
+                let field = self.module.as_uint(index).unwrap_or(0) as usize;
+                let member = ty.map_or(Some(source), |ty| types.member(ty, field as u64)).unwrap_or(source);
+                if let Some(structure) = ty.filter(|&ty| types.fields(ty).is_some()) {
+                    constant = constant.wrapping_add(types.field_offset(structure, field) as i64);
+                } else {
+                    let (variable, addend) = self.split_index(index, lane, bits)?;
+                    let stride = types.alloc_size(member);
+                    constant = constant.wrapping_add(addend.wrapping_mul(stride as i64));
+                    base = self.add_offset(base, self.mul(variable, stride), self.is_divergent(index));
+                }
+                ty = Some(member);
+            }
+            let (base, own) = self.split_offset(base);
+            Ok(self.add(base, constant.wrapping_add(own)))
+        };
+        (0..self.lane_count(inst.ty)).map(lane_address).collect()
+    }
+
+    /// Keeps an address in the form of a base and one 32-bit offset, which global instructions add for free.
+    fn add_offset(&self, address: Node, offset: Node, is_divergent: bool) -> Node {
+        let sum = self.graph().binary(address, IntOp::Add);
+        match sum.filter(|&(_, earlier)| self.ty(address) == Ty::B64 && self.known(earlier).fits(31, false)) {
+            _ if self.as_constant(offset) == Some(0) => address,
+            Some((base, earlier)) if self.as_constant(earlier).is_some() => self.add(self.add(base, offset), earlier),
+            Some((base, earlier)) if !is_divergent => self.add(self.add(base, offset), earlier),
+            Some((base, earlier)) if self.known(offset).fits(31, false) => self.add(base, self.add(earlier, offset)),
+            _ => self.add(address, offset),
+        }
+    }
+
+    /// One lane of an index, at the width of the pointer, less a constant that can be added after scaling.
+    fn split_index(&self, index: Value, lane: usize, bits: u32) -> Lowered<(Node, i64)> {
+        let (mut value, mut signed) = (index, true);
+        match self.function.definition(index).map(|inst| (&inst.op, inst)) {
+            Some((ir::Op::Cast(CastOp::SExt), cast)) => value = cast.operand(0),
+            Some((ir::Op::Cast(CastOp::ZExt), cast)) => (value, signed) = (cast.operand(0), false),
+            _ => {}
+        }
+        let width = self.scalar_bits(self.type_of(value));
+        let lane_of = |value| self.parts(value).map(|parts| parts[lane % parts.len()]);
+        let mut addend = 0i64;
+        while let Some((sum, constant)) =
+            self.function.definition(value).and_then(|sum| Some((sum, self.module.as_int(*sum.operands().get(1)?)?)))
+        {
+            let small = |value| width <= 64 && self.known(value).fits(width.saturating_sub(2), false);
+            let no_wrap = if signed { Flags::NSW } else { Flags::NUW };
+            let exact = match sum.op {
+                _ if !signed && constant < 0 && width < bits || width == 1 => false,
+                ir::Op::Binary(BinaryOp::Or) => sum.flags.contains(Flags::DISJOINT),
+                ir::Op::Binary(BinaryOp::Add) => {
+                    width >= bits
+                        || sum.flags.contains(no_wrap)
+                        || small(lane_of(sum.operand(0))?) && small(lane_of(sum.operand(1))?)
+                }
+                _ => false,
+            };
+            if !exact || !self.can_use(lane_of(sum.operand(0))?) {
+                break;
+            }
+            (value, addend) = (sum.operand(0), addend.wrapping_add(constant as i64));
+        }
+        let variable = self.resize(lane_of(value)?, width, bits, signed);
+        let (variable, own) =
+            if self.as_constant(variable).is_some() { (variable, 0) } else { self.split_offset(variable) };
+        Ok((variable, addend.wrapping_add(own)))
+    }
+}

@@ -1,0 +1,172 @@
+//! What a function starts with: its arguments, and the inputs that hardware or its caller sets up.
+
+use smallvec::smallvec;
+use wavelens_ir::address_space::{CONSTANT, PRIVATE};
+use wavelens_ir::{CallingConvention, Type, Value};
+use wavelens_protocol::Feature;
+use wavelens_target::{KernelArguments, Os};
+
+use super::address::STACK_ALIGNMENT;
+use super::memory::Place;
+use super::{Lowered, Lowering, Parts, unsupported};
+use crate::abi::{Inputs, Location, Locations};
+use crate::lir::{Known, Node, Opcode, Ty};
+use crate::mir::{Kind, Memory};
+
+/// A lane's scratch addresses stay below this.
+const SCRATCH_LIMIT: u64 = (1 << 18) - 1;
+
+/// Nodes at the top of the entry block, where no call has overwritten their registers. The unused ones are dropped.
+#[derive(Default)]
+pub struct Entry {
+    inputs: Vec<(Inputs, Node)>,
+    /// The frame's base and the place of outgoing arguments.
+    stack: Option<(Node, Node)>,
+    /// Where a result goes that does not fit in registers.
+    pub result_slot: Option<Node>,
+}
+
+impl Entry {
+    pub fn frame_base(&self) -> Node {
+        self.stack.expect("the function has been entered").0
+    }
+
+    pub fn stack_top(&self) -> Node {
+        self.stack.expect("the function has been entered").1
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn enter(&mut self) -> Lowered<()> {
+        if self.kind == Kind::Shader
+            && self.subtarget.os() == Os::Hsa
+            && self.module.header(self.function).convention != CallingConvention::Compute
+        {
+            return unsupported("a graphics shader for amdhsa");
+        }
+        for input in Inputs::all().iter().filter(|input| *input == Inputs::KERNARG_PTR || input.in_callable().is_some())
+        {
+            let node = self.fresh(Opcode::Input(input), Ty::Dwords(input.width()), &[]);
+            if input.intersects(Inputs::DISPATCH_PTR | Inputs::QUEUE_PTR | Inputs::KERNARG_PTR | Inputs::IMPLICIT_ARGS)
+            {
+                self.assume(node, Known::new(Ty::B64, 3, 0));
+            }
+            self.entry.inputs.push((input, node));
+        }
+        let on_stack = Known::new(Ty::B32, !SCRATCH_LIMIT | (STACK_ALIGNMENT - 1), 0);
+        let stack = |op| self.assume(self.fresh(op, Ty::B32, &[]), on_stack);
+        let base = if self.kind == Kind::Callable { stack(Opcode::FrameBase) } else { self.dword(0) };
+        self.entry.stack = Some((base, stack(Opcode::StackTop)));
+        self.params = if self.kind == Kind::Kernel { self.kernel_arguments()? } else { self.passed_arguments()? };
+        Ok(())
+    }
+
+    fn raw_input(&self, wanted: Inputs) -> Node {
+        self.entry.inputs.iter().find(|(input, _)| *input == wanted).expect("every readable input has a node").1
+    }
+
+    pub(super) fn input(&self, input: Inputs) -> Node {
+        match input {
+            Inputs::IMPLICIT_ARGS if self.kind == Kind::Kernel => {
+                self.machine.borrow_mut().inputs |= Inputs::IMPLICIT_ARGS;
+                self.add(self.raw_input(Inputs::KERNARG_PTR), self.argument_layout().implicit_offset)
+            }
+            Inputs::KERNARG_PTR if self.kind != Kind::Kernel => self.constant(Ty::B64, 0),
+            _ => match Inputs::WORKITEM_IDS.iter().position(|id| id == input) {
+                Some(axis) => self.workitem_id(input, axis),
+                None => self.raw_input(input),
+            },
+        }
+    }
+
+    fn ids_are_packed(&self) -> bool {
+        self.kind == Kind::Callable || self.has(Feature::PackedTid)
+    }
+
+    fn workitem_id(&self, input: Inputs, axis: usize) -> Node {
+        let size =
+            self.subtarget.required_workgroup_size().map_or(self.subtarget.max_workgroup_size(), |sizes| sizes[axis]);
+        let bound = Known::at_most(Ty::B32, size.clamp(1, 1024) as u64 - 1);
+        match self.ids_are_packed() {
+            _ if size == 1 => self.dword(0),
+            // With one axis enabled, the register of a kernel holds nothing else.
+            true if self.kind == Kind::Kernel
+                && !self
+                    .facts
+                    .inputs_for(self.module, Some(self.function.id))
+                    .intersects(Inputs::WORKITEM_ID_Y | Inputs::WORKITEM_ID_Z) =>
+            {
+                self.assume(self.raw_input(input), bound)
+            }
+            true => self.and(self.lshr(self.raw_input(input), 10 * axis as u32), bound.max()),
+            false => self.assume(self.raw_input(input), bound),
+        }
+    }
+
+    /// The register in which a callee finds the ids.
+    pub(super) fn packed_workitem_ids(&self, wanted: Inputs) -> Node {
+        let axes = (0u32..).zip(Inputs::WORKITEM_IDS).filter(|(_, id)| wanted.contains(*id));
+        axes.fold(self.dword(0), |packed, (axis, id)| match self.ids_are_packed() {
+            // The highest axis enables those below it.
+            true => self.raw_input(id),
+            false => self.or(self.shl(self.input(id), 10 * axis), packed),
+        })
+    }
+
+    fn argument_layout(&self) -> KernelArguments {
+        KernelArguments::new(self.module, self.module.header(self.function), self.subtarget.os())
+    }
+
+    /// The arguments that `amdgpu-lower-kernel-arguments` has left.
+    fn kernel_arguments(&self) -> Lowered<Vec<Parts>> {
+        let memory = Memory { address_space: CONSTANT, invariant: true, ..Memory::default() };
+        let segment = Place { base: self.raw_input(Inputs::KERNARG_PTR), offset: 0, align: 16, memory, scalar: true };
+        let load = |(index, argument): (u32, wavelens_target::KernelArgument)| {
+            let ty = self.function.params()[index as usize].ty;
+            match argument.by_reference {
+                _ if self.function.users(Value::Param(index)).is_empty() => Ok(Parts::new()),
+                true => {
+                    Ok(smallvec![self.resize(self.add(segment.base, argument.offset), 64, self.scalar_bits(ty), false)])
+                }
+                false => self.check_type(ty).and_then(|()| self.load_value(segment.at(argument.offset), ty, false)),
+            }
+        };
+        (0..).zip(self.argument_layout().explicit).map(load).collect()
+    }
+
+    fn passed_arguments(&mut self) -> Lowered<Vec<Parts>> {
+        let header = self.module.header(self.function);
+        let result = self.module.types.signature(header.ty).map_or(Type::VOID, |(result, _)| result);
+        self.check_type(result)?;
+        let mut locations = Locations::new(self.kind, self.subtarget);
+        if self.kind == Kind::Callable && self.returns_in_memory(result) {
+            self.entry.result_slot = Some(self.passed_dword(locations.next(false))?);
+        }
+        let mut params = Vec::new();
+        for (index, param) in self.function.params().iter().enumerate() {
+            self.check_type(param.ty)?;
+            let attributes = header.attributes.param(index);
+            if let Some((size, align)) = self.by_value(attributes)? {
+                params.push(smallvec![self.add(self.entry.frame_base(), locations.reserve(size, align))]);
+                continue;
+            }
+            let in_sgpr = self.module.has_attribute(attributes, "inreg");
+            let dwords: Vec<Node> = (0..self.passed_dwords(param.ty))
+                .map(|_| self.passed_dword(locations.next(in_sgpr)))
+                .collect::<Lowered<_>>()?;
+            params.push(self.of_passed(param.ty, &dwords, attributes));
+        }
+        self.machine.borrow_mut().frame.size = locations.stack_bytes;
+        Ok(params)
+    }
+
+    fn passed_dword(&self, location: Location) -> Lowered<Node> {
+        match location {
+            Location::Register(register) => Ok(self.fresh(Opcode::Register(register), Ty::B32, &[])),
+            Location::Stack(_) if self.kind == Kind::Shader => unsupported("a shader with this many arguments"),
+            Location::Stack(offset) => {
+                Ok(self.load_bytes(self.place_at(self.add(self.entry.frame_base(), offset), 4, PRIVATE), 4, false)?[0])
+            }
+        }
+    }
+}

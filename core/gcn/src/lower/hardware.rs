@@ -1,0 +1,226 @@
+//! The intrinsics that stand for one instruction.
+
+use smallvec::smallvec;
+use wavelens_ir::{Inst, IntPredicate, Intrinsic, Value};
+
+use super::float::{Forms, MAX, MIN};
+use super::float_math::{DIV_FIXUP, DIV_FMAS, DIV_SCALE, MANTISSA, RCP, RSQ, SQRT};
+use super::{Lowered, Lowering, Parts, unsupported};
+use crate::Refusal;
+use crate::isa::Op::{self, *};
+use crate::isa::{Class, Flags};
+use crate::lir::{Detail, Float, Machine, Node, Opcode, Ty};
+use crate::mir::File;
+
+/// By name after `llvm.amdgcn.`: the arguments are the instruction's operands, and then M0 if it reads that, or the
+/// clamp modifier if it is a dot product.
+const BY_NAME: &[(&str, Op)] = &[
+    ("cubeid", v_cubeid_f32),
+    ("cubema", v_cubema_f32),
+    ("cubesc", v_cubesc_f32),
+    ("cubetc", v_cubetc_f32),
+    ("cvt.off.f32.i4", v_cvt_off_f32_i4),
+    ("cvt.pk.i16", v_cvt_pk_i16_i32),
+    ("cvt.pk.u16", v_cvt_pk_u16_u32),
+    ("cvt.pk.u8.f32", v_cvt_pk_u8_f32),
+    ("cvt.pknorm.i16", v_cvt_pknorm_i16_f32),
+    ("cvt.pknorm.u16", v_cvt_pknorm_u16_f32),
+    ("fdot2", v_dot2_f32_f16),
+    ("fma.legacy", v_fma_legacy_f32),
+    ("lerp", v_lerp_u8),
+    ("msad.u8", v_msad_u8),
+    ("s.bitreplicate", s_bitreplicate_b64_b32),
+    ("s.dcache.inv", s_dcache_inv),
+    ("s.dcache.wb", s_dcache_wb),
+    ("s.decperflevel", s_decperflevel),
+    ("s.getpc", s_getpc_b64),
+    ("s.getreg", s_getreg_b32),
+    ("s.incperflevel", s_incperflevel),
+    ("s.memrealtime", s_memrealtime),
+    ("s.memtime", s_memtime),
+    ("s.nop", s_nop),
+    ("s.quadmask.i32", s_quadmask_b32),
+    ("s.quadmask.i64", s_quadmask_b64),
+    ("s.sendmsg", s_sendmsg),
+    ("s.sendmsg.rtn.i32", s_sendmsg_rtn_b32),
+    ("s.sendmsg.rtn.i64", s_sendmsg_rtn_b64),
+    ("s.sendmsghalt", s_sendmsghalt),
+    ("s.sethalt", s_sethalt),
+    ("s.setprio", s_setprio),
+    ("s.setreg", s_setreg_b32),
+    ("s.sleep", s_sleep),
+    ("s.waitcnt", s_waitcnt),
+    ("s.wqm.i32", s_wqm_b32),
+    ("s.wqm.i64", s_wqm_b64),
+    ("sad.hi.u8", v_sad_hi_u8),
+    ("sad.u16", v_sad_u16),
+    ("sad.u8", v_sad_u8),
+    ("sdot2", v_dot2_i32_i16),
+    ("sdot4", v_dot4_i32_i8),
+    ("sdot8", v_dot8_i32_i4),
+    ("sffbh.i32", v_ffbh_i32),
+    ("trig.preop.f64", v_trig_preop_f64),
+    ("udot2", v_dot2_u32_u16),
+    ("udot4", v_dot4_u32_u8),
+    ("udot8", v_dot8_u32_u4),
+    ("buffer.wbinvl1", buffer_wbinvl1),
+    ("buffer.wbinvl1.vol", buffer_wbinvl1_vol),
+];
+
+/// Hints to LLVM's scheduler. Ours keeps everything on its side of them.
+const SCHEDULING_HINTS: [&str; 3] = ["sched.barrier", "sched.group.barrier", "iglp.opt"];
+
+impl Lowering<'_> {
+    pub(super) fn require(&self, op: Op) -> Lowered<Op> {
+        op.availability(self.subtarget, self.options).map(|_| op).map_err(Refusal::new)
+    }
+
+    pub(super) fn side_effect(&self, op: Op, args: &[Node]) -> Node {
+        self.effect(Opcode::Machine(op), Ty::NONE, args, Some(Detail::Machine(Machine::default())))
+    }
+
+    /// An instruction that is never reused. It is dropped if unused, unless it writes memory or has side effects.
+    pub(super) fn machine_value(&self, op: Op, ty: Ty, args: &[Node], machine: Machine) -> Lowered<Node> {
+        let info = self.require(op)?.info();
+        let stays = info.has(Flags::SIDE_EFFECTS)
+            || info.has(Flags::STORES)
+            || machine.memory.is_some_and(|memory| memory.volatile);
+        let node = self.effect(Opcode::Machine(op), ty, args, Some(Detail::Machine(machine)));
+        let scalar = info.defs().first().is_some_and(|slot| matches!(slot.class, Class::Sgpr | Class::Scalar));
+        let mut data = self.edit(node);
+        (data.has_effect, data.bank) = (stays, if scalar { File::Scalar } else { File::Vector });
+        Ok(node)
+    }
+
+    fn packed_arguments(&self, arguments: &[Value]) -> Lowered<Vec<Node>> {
+        arguments.iter().map(|&argument| self.packed(argument)).collect()
+    }
+
+    fn one_instruction(&self, inst: &Inst, op: Op) -> Lowered {
+        let (info, mut args) = (self.require(op)?.info(), self.packed_arguments(inst.arguments())?);
+        let clamps = info.format.is_vector_alu()
+            && args.len() > info.uses().len()
+            && args.pop().and_then(|flag| self.as_constant(flag)) == Some(1);
+        let ty = Ty::Dwords(info.defs().first().map_or(0, |slot| slot.ty.dwords(self.subtarget.wave_size())));
+        let expected = info.uses().len() + usize::from(info.has(Flags::READS_M0));
+        let fits = |(&arg, slot): (&Node, &crate::isa::Slot)| {
+            self.ty(arg) == Ty::Dwords(slot.ty.dwords(self.subtarget.wave_size()))
+        };
+        if args.len() != expected
+            || !args.iter().zip(info.uses()).all(fits)
+            || self.module.types.bits(inst.ty).div_ceil(32) * 32 != u64::from(ty.bits())
+        {
+            return unsupported("this overload");
+        }
+        let result = match info.format.is_vector_alu() {
+            true => self.pure(if clamps { Opcode::Clamped(op) } else { Opcode::Valu(op) }, ty, &args),
+            false => self.machine_value(op, ty, &args, Machine::default())?,
+        };
+        Ok(if ty == Ty::NONE { Parts::new() } else { self.unpack(inst.ty, &self.dwords(result)) })
+    }
+
+    pub(super) fn instruction_intrinsic(&self, inst: &Inst, name: &str) -> Option<Lowered> {
+        if SCHEDULING_HINTS.contains(&name) {
+            self.side_effect(p_schedule_barrier, &[]);
+            return Some(Ok(Parts::new()));
+        }
+        BY_NAME.iter().find(|row| row.0 == name).map(|row| self.one_instruction(inst, row.1))
+    }
+
+    pub(super) fn hardware_intrinsic(&self, inst: &Inst, intrinsic: Intrinsic) -> Option<Lowered> {
+        use Intrinsic::*;
+        let unary = |forms: Forms| self.each_float(inst, |floats, [value]| Ok(floats.apply(forms, &[value])));
+        let ternary = |forms: Forms| self.each_float(inst, |floats, args: [Node; 3]| Ok(floats.apply(forms, &args)));
+        let single_only = |half, single| unary([half, single, single]);
+        Some(match intrinsic {
+            NativeSin | NativeCos | NativeExp2 | NativeLog | FMed3 | FMadFtz if self.scalar_bits(inst.ty) == 64 => {
+                unsupported("a 64-bit overload")
+            }
+            Rcp => unary(RCP),
+            Rsq => unary(RSQ),
+            NativeSqrt => unary(SQRT),
+            Fract => unary([v_fract_f16, v_fract_f32, v_fract_f64]),
+            FrexpMant => unary(MANTISSA),
+            NativeSin => single_only(v_sin_f16, v_sin_f32),
+            NativeCos => single_only(v_cos_f16, v_cos_f32),
+            NativeExp2 => single_only(v_exp_f16, v_exp_f32),
+            NativeLog => single_only(v_log_f16, v_log_f32),
+            FrexpExp => self.each_float(inst, |floats, [value]| {
+                Ok(self.resize(floats.exponent(value), floats.bits().min(32), self.scalar_bits(inst.ty), true))
+            }),
+            RsqClamp => self.each_float(inst, |floats, [value]| {
+                let greatest = floats.number([65504.0, f32::MAX.into(), f64::MAX][floats.format as usize]);
+                Ok(floats.apply(
+                    MAX,
+                    &[floats.apply(MIN, &[floats.apply(RSQ, &[value]), greatest]), floats.negate(greatest)],
+                ))
+            }),
+            FMed3 => ternary([v_med3_f16, v_med3_f32, v_med3_f32]),
+            FMadFtz => ternary([v_mad_f16, v_mad_f32, v_mad_f32]),
+            DivFixup => ternary(DIV_FIXUP),
+            DivScale | DivFmas => self.division_step(inst, intrinsic),
+            FDivFast => self.each_float(inst, |floats, [a, b]| Ok(floats.close_quotient(a, b))),
+            UBfe | SBfe => self.bit_field(inst, intrinsic == SBfe),
+            MulI24 | MulU24 => self.each_lane(inst.operands(), |args: [Node; 2]| {
+                let forms = if intrinsic == MulI24 {
+                    [v_mul_i32_i24, v_mul_hi_i32_i24]
+                } else {
+                    [v_mul_u32_u24, v_mul_hi_u32_u24]
+                };
+                Ok(self.concat(
+                    &forms.map(|op| self.valu(op, Ty::B32, &args))
+                        [..self.scalar_bits(inst.ty).div_ceil(32).min(2) as usize],
+                ))
+            }),
+            MulHiI24 => self.one_instruction(inst, v_mul_hi_i32_i24),
+            MulHiU24 => self.one_instruction(inst, v_mul_hi_u32_u24),
+            FMulLegacy => self.one_instruction(inst, v_mul_legacy_f32),
+            CvtPkRtz => self.one_instruction(inst, v_cvt_pkrtz_f16_f32),
+            Perm => self.one_instruction(inst, v_perm_b32),
+            AlignByte => self.one_instruction(inst, v_alignbyte_b32),
+            _ => return None,
+        })
+    }
+
+    fn division_step(&self, inst: &Inst, intrinsic: Intrinsic) -> Lowered {
+        let floats = self.floats(match self.scalar_bits(self.type_of(inst.operand(0))) {
+            32 => Float::Single,
+            64 => Float::Double,
+            _ => return unsupported("this overload"),
+        });
+        let args: Vec<Node> = inst.arguments().iter().map(|&argument| self.node(argument)).collect::<Lowered<_>>()?;
+        if intrinsic == Intrinsic::DivFmas {
+            return Ok(smallvec![floats.apply(DIV_FMAS, &args)]);
+        }
+        let (numerator, denominator) = (self.defined(args[0]), self.defined(args[1]));
+        let scaled = if self.immediate(inst.operand(2))? == 1 { numerator } else { denominator };
+        let value =
+            self.fresh(Opcode::Valu(DIV_SCALE[floats.format as usize]), floats.ty(), &[scaled, denominator, numerator]);
+        Ok(smallvec![value, self.pure(Opcode::SecondResult, Ty::Bool, &[value])])
+    }
+
+    /// The offset and the width are taken modulo the type's.
+    fn bit_field(&self, inst: &Inst, signed: bool) -> Lowered {
+        let bits = self.scalar_bits(inst.ty);
+        self.each_lane(inst.operands(), |[value, offset, width]| {
+            let shifted = || if signed { self.ashr(value, offset) } else { self.lshr(value, offset) };
+            Ok(match self.as_constant(width).map(|width| width as u32 % bits) {
+                _ if !matches!(bits, 32 | 64) => return unsupported("this overload"),
+                Some(0) => self.constant(self.ty(value), 0),
+                Some(width) => self.extend(shifted(), width, signed),
+                None if bits == 32 => {
+                    self.valu(if signed { v_bfe_i32 } else { v_bfe_u32 }, Ty::B32, &[value, offset, width])
+                }
+                None => {
+                    let (spare, empty) = (self.negate(width), self.compare(IntPredicate::Eq, self.and(width, 63), 0));
+                    let top = self.shl(shifted(), spare);
+                    self.select(
+                        empty,
+                        self.constant(Ty::B64, 0),
+                        if signed { self.ashr(top, spare) } else { self.lshr(top, spare) },
+                    )
+                }
+            })
+        })
+    }
+}

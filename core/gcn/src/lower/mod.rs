@@ -1,0 +1,271 @@
+//! Legalisation: prepared IR becomes [legal IR](crate::lir), in which every value is a condition or a run of dwords.
+//!
+//! A vector or an aggregate is taken apart into one node for each scalar in it. Operations that the hardware lacks
+//! are expanded here, each under a rule's name.
+
+mod address;
+mod atomics;
+mod buffers;
+mod calls;
+mod control;
+mod convert;
+mod divide;
+mod entry;
+mod float;
+mod float_math;
+mod hardware;
+mod inline_asm;
+mod integer;
+mod integer_intrinsics;
+mod intrinsics;
+mod lanes;
+mod memory;
+mod phis;
+mod values;
+mod vectors;
+mod wide;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
+use wavelens_analysis::{Cycles, DomTree, Uniformity};
+use wavelens_ir::{self as ir, CallingConvention, GlobalId, InstId, Intrinsic, Module, Op, Remark, RemarkKind, Value};
+use wavelens_protocol::{Feature, Options};
+use wavelens_target::Subtarget;
+
+use self::entry::Entry;
+use self::phis::Phis;
+use crate::abi::ModuleFacts;
+use crate::lir::{Builder, Graph, Node, Opcode};
+use crate::mir::{self, Kind};
+use crate::steps::{Refusal, Steps};
+
+/// One node for each scalar in a value.
+type Parts = SmallVec<[Node; 2]>;
+type Lowered<T = Parts> = Result<T, Refusal>;
+
+fn unsupported<T>(what: impl std::fmt::Display) -> Lowered<T> {
+    Err(Refusal::new(format!("{what} is not supported")))
+}
+
+pub struct Legalized {
+    pub graph: Graph,
+    /// Its blocks are there, but empty.
+    pub function: mir::Function,
+    pub remarks: Vec<Remark>,
+    pub warnings: Vec<(String, Option<InstId>)>,
+}
+
+/// The control flow of the IR function, and the machine block of each of its blocks.
+struct Flow {
+    dominators: DomTree,
+    cycles: Cycles,
+    /// The headers of the loops that lanes leave at different times.
+    divergent_loops: SecondaryMap<ir::Block, bool>,
+}
+
+impl Flow {
+    fn new(module: &Module, function: &ir::Function) -> Self {
+        let cycles = Cycles::new(function);
+        let mut divergent_loops = SecondaryMap::new();
+        for &block in cycles.order() {
+            if control::branch_intrinsic(module, function, block) == Some(Intrinsic::Loop) {
+                divergent_loops[function.successors(block)[1]] = true;
+            }
+        }
+        Self { dominators: DomTree::new(function), cycles, divergent_loops }
+    }
+
+    fn machine_block(&self, block: ir::Block) -> Option<mir::Block> {
+        self.cycles.position(block).map(mir::Block::new)
+    }
+
+    fn ir_block(&self, block: mir::Block) -> ir::Block {
+        self.cycles.order()[block.index()]
+    }
+
+    fn is_available(&self, from: mir::Block, at: mir::Block) -> bool {
+        let (from, at) = (self.ir_block(from), self.ir_block(at));
+        let leaves_divergently = |cycle| self.divergent_loops[self.cycles.header(cycle)];
+        from == at || self.dominators.dominates(from, at) && !self.cycles.left_between(from, at).any(leaves_divergently)
+    }
+}
+
+struct Lowering<'a> {
+    builder: Builder<'a>,
+    module: &'a Module,
+    function: &'a ir::Function,
+    facts: &'a ModuleFacts,
+    subtarget: &'a Subtarget,
+    options: &'a Options,
+    flow: &'a Flow,
+    uniformity: Uniformity,
+    kind: Kind,
+    lds: BTreeMap<GlobalId, u64>,
+    entry: Entry,
+    values: SecondaryMap<InstId, Parts>,
+    params: Vec<Parts>,
+    phis: Phis,
+    machine: RefCell<mir::Function>,
+    /// Whether the instruction being lowered is divergent.
+    divergent: Cell<bool>,
+    /// `None` if nobody is listening.
+    remarks: Option<RefCell<Vec<Remark>>>,
+    warnings: RefCell<Vec<(String, Option<InstId>)>>,
+}
+
+impl<'a> Deref for Lowering<'a> {
+    type Target = Builder<'a>;
+
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+fn kind_of(convention: CallingConvention) -> Lowered<Kind> {
+    match convention {
+        _ if convention.is_kernel() => Ok(Kind::Kernel),
+        _ if convention.is_shader() => Ok(Kind::Shader),
+        CallingConvention::C | CallingConvention::Fast | CallingConvention::Cold => Ok(Kind::Callable),
+        CallingConvention::Gfx => unsupported("the amdgpu_gfx calling convention"),
+        CallingConvention::ComputeChain | CallingConvention::ComputeChainPreserve => {
+            unsupported("a chain calling convention")
+        }
+        _ => unsupported("this calling convention"),
+    }
+}
+
+pub fn legalize(module: &Module, facts: &ModuleFacts, function: &ir::Function, steps: &Steps) -> Lowered<Legalized> {
+    let kind = kind_of(module.header(function).convention)?;
+    let flow = Flow::new(module, function);
+    let is_available = |from, at| flow.is_available(from, at);
+    let (lds, lds_size) = facts.lds_layout(module, function, kind != Kind::Callable);
+    let limit = steps.subtarget.max_lds_bytes();
+    if lds_size > limit.into() {
+        return Err(Refusal::new(format!("local memory ({lds_size}) exceeds the limit ({limit})")));
+    }
+    let mut machine = mir::Function::new(function.id, module.global_name(function.id).to_owned(), kind);
+    machine.lds_size = lds_size as u32;
+    let mut lowering = Lowering {
+        builder: Builder::new(&is_available),
+        module,
+        function,
+        facts,
+        subtarget: steps.subtarget,
+        options: steps.options,
+        flow: &flow,
+        uniformity: Uniformity::new(module, function, steps.subtarget, steps.options.uniformity_precision),
+        kind,
+        lds,
+        entry: Entry::default(),
+        values: SecondaryMap::with_capacity(function.inst_id_limit()),
+        params: Vec::new(),
+        phis: Phis::new(module, function),
+        machine: RefCell::new(machine),
+        divergent: Cell::new(false),
+        remarks: steps.observer.is_listening().then(RefCell::default),
+        warnings: RefCell::default(),
+    };
+    lowering.lay_out_blocks();
+    lowering.enter()?;
+    for (index, &block) in flow.cycles.order().iter().enumerate() {
+        lowering.block.set(mir::Block::new(index));
+        for inst in function.insts(block) {
+            lowering.origin.set(Some(inst));
+            lowering.divergent.set(lowering.is_divergent(inst.into()));
+            let parts = lowering.lower(inst).map_err(|refusal| Refusal { inst: Some(inst), ..refusal })?;
+            lowering.values[inst] = parts;
+        }
+    }
+    lowering.close_phis();
+    Ok(Legalized {
+        graph: lowering.builder.finish(),
+        function: lowering.machine.into_inner(),
+        remarks: lowering.remarks.map(RefCell::into_inner).unwrap_or_default(),
+        warnings: lowering.warnings.into_inner(),
+    })
+}
+
+impl Lowering<'_> {
+    fn lower(&mut self, id: InstId) -> Lowered {
+        let inst = &self.function[id];
+        self.check_type(inst.ty)?;
+        match &inst.op {
+            Op::Phi => self.phi(id),
+            op if op.is_terminator() => self.terminator(id).map(|()| Parts::new()),
+            Op::Alloca { allocated, align } => Ok(smallvec![self.alloca(id, *allocated, *align)?]),
+            Op::Load(access) => self.load_instruction(inst, access),
+            Op::Store(access) => self.store_instruction(inst, access).map(|()| Parts::new()),
+            Op::AtomicRmw(op, access) => self.atomic_rmw(id, *op, access),
+            Op::CmpXchg { access, failure, .. } => self.compare_and_swap(id, access, *failure),
+            Op::Fence(access) => self.fence(access).map(|()| Parts::new()),
+            Op::Call(_) => self.call_instruction(id),
+            Op::VaArg => unsupported("va_arg"),
+            Op::LandingPad { .. } | Op::Funclet(_) => unsupported("exception handling"),
+            _ => self.compute(inst).map(|parts| self.keep_uniform(inst, parts)),
+        }
+    }
+
+    /// An instruction or a constant expression that only computes.
+    fn compute(&self, inst: &ir::Inst) -> Lowered {
+        match &inst.op {
+            Op::Binary(op) if op.is_float() => self.float_binary(inst, *op),
+            Op::Binary(op) => self.integer_binary(inst, *op),
+            Op::FNeg => self.change_sign(inst.operand(0), float::SignChange::Flip),
+            Op::Cast(op) => self.cast(inst, *op),
+            Op::ICmp(predicate) => self.integer_compare(inst, *predicate),
+            Op::FCmp(predicate) => self.float_compare_lanes(inst, *predicate),
+            Op::Select => self.select_instruction(inst),
+            Op::Freeze => Ok(self.parts(inst.operand(0))?.into_iter().map(|part| self.defined(part)).collect()),
+            Op::GetElementPtr { source } => self.element_pointer(inst, *source),
+            Op::ExtractElement => self.extract_element(inst),
+            Op::InsertElement => self.insert_element(inst),
+            Op::ShuffleVector(mask) => self.shuffle(inst, mask),
+            Op::ExtractValue(path) => self.extract_value(inst, path),
+            Op::InsertValue(path) => self.insert_value(inst, path),
+            _ => unsupported("this constant expression"),
+        }
+    }
+
+    /// The analysis can prove a value uniform although its operands are not, as it does for the wave's index.
+    fn keep_uniform(&self, inst: &ir::Inst, parts: Parts) -> Parts {
+        let proven = matches!(inst.op, Op::Binary(_) | Op::ICmp(_))
+            && !self.divergent.get()
+            && inst.operands().iter().any(|&operand| self.is_divergent(operand));
+        match parts[..] {
+            [value] if proven && matches!(self.ty(value).bits(), 32 | 64) && self.as_constant(value).is_none() => {
+                self.note(
+                    "proven-uniform",
+                    "its operands differ between lanes but it does not, so one lane's value is read",
+                );
+                smallvec![self.first_lane(value)]
+            }
+            _ => parts,
+        }
+    }
+
+    fn first_lane(&self, value: Node) -> Node {
+        if self.as_constant(value).is_some() { value } else { self.fresh(Opcode::FirstLane, self.ty(value), &[value]) }
+    }
+
+    fn is_divergent(&self, value: Value) -> bool {
+        self.uniformity.is_divergent(value)
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.subtarget.has(feature)
+    }
+
+    /// Says, once for each instruction, which rule expanded it.
+    fn note(&self, rule: &'static str, message: &str) {
+        let Some(remarks) = &self.remarks else { return };
+        let insts = Vec::from_iter(self.origin.get());
+        let mut remarks = remarks.borrow_mut();
+        if !remarks.iter().rev().take_while(|remark| remark.insts == insts).any(|remark| remark.rule == rule) {
+            remarks.push(Remark { kind: RemarkKind::Applied, rule, insts, message: message.to_owned() });
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Phis, and the merging of lane masks.
+//!
+//! A vector register takes each lane's value as that lane passes. A lane mask is a scalar register and is written
+//! whole, so where lanes rejoin, each side must keep the bits of the lanes that are switched off.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use wavelens_ir::{self as ir, InstId, Intrinsic, Module, Type, Value};
+
+use super::control::branch_intrinsic;
+use super::values::holder;
+use super::{Lowered, Lowering, Parts};
+use crate::lir::{Known, Node, Opcode, Ty};
+use crate::mir::{self, File};
+
+#[derive(Default)]
+pub struct Phis {
+    /// What each phi gets from each predecessor, as registers.
+    incoming: FxHashMap<(InstId, ir::Block), Parts>,
+    /// The phis of loop headers, which wait for their back edges.
+    open: Vec<(InstId, Parts)>,
+    /// Phis of exec masks. Those are scalars whatever the analysis says of their uses.
+    carries_exec: SecondaryMap<InstId, bool>,
+}
+
+impl Phis {
+    pub fn new(module: &Module, function: &ir::Function) -> Self {
+        let mut phis = Self::default();
+        let takes_mask = |inst: &&ir::Inst| {
+            matches!(
+                module.intrinsic(inst),
+                Some(Intrinsic::EndCf | Intrinsic::Else | Intrinsic::Loop | Intrinsic::IfBreak)
+            )
+        };
+        let users = function.all_insts().map(|inst| &function[inst]).filter(takes_mask);
+        let mut pending: Vec<Value> = users.filter_map(|inst| inst.arguments().last().copied()).collect();
+        while let Some(value) = pending.pop() {
+            if let Some(phi) = value.inst().filter(|&inst| function[inst].is_phi() && !phis.carries_exec[inst]) {
+                phis.carries_exec[phi] = true;
+                pending.extend(function[phi].operands());
+            }
+        }
+        phis
+    }
+}
+
+impl Lowering<'_> {
+    /// The types of the registers that carry a value from block to block.
+    fn register_types(&self, member: Type) -> impl Iterator<Item = Ty> {
+        let dwords = self.module.types.bits(member).div_ceil(32) as usize;
+        let own = holder(self.scalar_bits(member));
+        match self.travels_packed(member) {
+            true => std::iter::repeat_n(Ty::B32, dwords),
+            false => std::iter::repeat_n(own, self.lane_count(member)),
+        }
+    }
+
+    fn travels_packed(&self, member: Type) -> bool {
+        self.is_packed(member) || self.scalar_bits(member) > 64
+    }
+
+    fn as_registers(&self, ty: Type, parts: &[Node]) -> Parts {
+        let registers = |(member, _, lanes): (Type, u64, &[Node])| {
+            if self.travels_packed(member) { self.pack(member, lanes) } else { lanes.to_vec() }
+        };
+        self.split_members(ty, parts).into_iter().flat_map(registers).collect()
+    }
+
+    fn of_registers(&self, ty: Type, mut registers: &[Node]) -> Parts {
+        let mut parts = Parts::new();
+        for (member, _) in self.members(ty) {
+            let own;
+            (own, registers) = registers.split_at(self.register_types(member).count());
+            parts.extend(if self.travels_packed(member) { self.unpack(member, own) } else { own.into() });
+        }
+        parts
+    }
+
+    fn predecessors(&self, block: mir::Block) -> Vec<ir::Block> {
+        self.machine.borrow().blocks[block].preds.iter().map(|&pred| self.flow.ir_block(pred)).collect()
+    }
+
+    pub(super) fn phi(&mut self, id: InstId) -> Lowered {
+        let (ty, block) = (self.function[id].ty, self.block.get());
+        let divergent = self.divergent.get() && !self.phis.carries_exec[id];
+        let incoming: Option<Vec<&Parts>> =
+            self.predecessors(block).iter().map(|&pred| self.phis.incoming.get(&(id, pred))).collect();
+        let register = |(index, ty): (usize, Ty)| {
+            let args: Vec<Node> = incoming.iter().flatten().map(|registers| registers[index]).collect();
+            // A scalar that is undefined on one path would be lost to the lanes of the other.
+            let mut values = args.iter().filter(|&&arg| divergent || self.op(arg) != Opcode::Undef);
+            match values.next() {
+                None if incoming.is_some() => return self.undef(ty),
+                Some(&only) if values.all(|&other| other == only) && self.can_use(only) => return only,
+                _ => {}
+            }
+            let phi = self.phi_in(block, ty);
+            let known = args.iter().map(|&arg| self.known(arg)).reduce(Known::either).unwrap_or(Known::nothing(ty));
+            let mut data = self.edit(phi);
+            (data.args, data.known, data.bank) =
+                (args.into(), known, if divergent { File::Vector } else { File::Scalar });
+            phi
+        };
+        let types = self.members(ty).into_iter().flat_map(|(member, _)| self.register_types(member));
+        let registers: Parts = types.enumerate().map(register).collect();
+        if incoming.is_none() {
+            self.phis.open.push((id, registers.clone()));
+        }
+        Ok(self.of_registers(ty, &registers))
+    }
+
+    pub(super) fn close_phis(&self) {
+        for (id, registers) in &self.phis.open {
+            let Some(block) = self.flow.machine_block(self.function.block_of(*id)) else { continue };
+            for pred in self.predecessors(block) {
+                registers
+                    .iter()
+                    .zip(&self.phis.incoming[&(*id, pred)])
+                    .for_each(|(&phi, &value)| self.edit(phi).args.push(value));
+            }
+        }
+    }
+
+    /// Works out, at the end of a block, what it gives the phis of its successors.
+    pub(super) fn feed_phis(&mut self, block: ir::Block) -> Lowered<()> {
+        let leaves_loop = branch_intrinsic(self.module, self.function, block) == Some(Intrinsic::Loop);
+        let successors = self.function.successors(block);
+        for (position, &successor) in successors.iter().enumerate() {
+            let Some(first) = self.function.phis(successor).next() else { continue };
+            let earlier_side = self.earlier_side(block, successor, first);
+            for id in self.function.phis(successor) {
+                let phi = &self.function[id];
+                let Some(value) = phi.incoming_from(block) else { continue };
+                let mut registers = self.as_registers(phi.ty, &self.parts(value)?);
+                for (index, register) in registers.iter_mut().enumerate().filter(|_| self.is_divergent(id.into())) {
+                    let earlier = earlier_side.map(|side| self.phis.incoming[&(id, side)][index]);
+                    *register = match earlier {
+                        _ if self.ty(*register) != Ty::Bool => *register,
+                        _ if leaves_loop && position == 0 => {
+                            self.gather_across_iterations(successors[1], earlier, *register)
+                        }
+                        Some(earlier) => self.merge_masks(earlier, *register),
+                        None => *register,
+                    };
+                }
+                self.phis.incoming.insert((id, block), registers);
+            }
+        }
+        Ok(())
+    }
+
+    /// The nearest dominator of `block` that has already sent some lanes on to `join`, to wait there.
+    fn earlier_side(&self, block: ir::Block, join: ir::Block, phi: InstId) -> Option<ir::Block> {
+        let dominators = &self.flow.dominators;
+        let sides = self.function.predecessors(join).iter().copied().filter(|&side| {
+            let splits =
+                matches!(branch_intrinsic(self.module, self.function, side), Some(Intrinsic::If | Intrinsic::Else));
+            splits && self.function.successors(side)[1] == join && dominators.strictly_dominates(side, block)
+        });
+        sides.filter(|&side| self.phis.incoming.contains_key(&(phi, side))).max_by_key(|&side| dominators.depth(side))
+    }
+
+    fn merge_masks(&self, inactive: Node, active: Node) -> Node {
+        match (self.op(inactive), self.op(active)) {
+            (Opcode::Undef, _) => active,
+            (_, Opcode::Undef) => inactive,
+            _ if inactive == active => active,
+            _ => self.fresh(Opcode::MergeMasks, Ty::Bool, &[inactive, active]),
+        }
+    }
+
+    /// A condition as each lane had it when it left the loop with this header.
+    fn gather_across_iterations(&self, header: ir::Block, before: Option<Node>, condition: Node) -> Node {
+        let cycles = &self.flow.cycles;
+        let (Some(cycle), Some(top)) = (cycles.headed_by(header), self.flow.machine_block(header)) else {
+            return condition;
+        };
+        let changes = self.as_constant(condition).is_none()
+            && cycles.contains(cycle, self.flow.ir_block(self.graph()[condition].block));
+        if !changes || self.op(condition) == Opcode::Undef {
+            return self.merge_masks(before.unwrap_or(self.undef(Ty::Bool)), condition);
+        }
+        let so_far = self.phi_in(top, Ty::Bool);
+        let merged = self.merge_masks(so_far, condition);
+        let latch = self.flow.ir_block(self.block.get());
+        let from = |pred| match pred {
+            _ if pred == latch => merged,
+            _ if cycles.contains(cycle, pred) => so_far,
+            _ => before.unwrap_or(self.undef(Ty::Bool)),
+        };
+        let args = self.predecessors(top).into_iter().map(from).collect();
+        self.edit(so_far).args = args;
+        merged
+    }
+}

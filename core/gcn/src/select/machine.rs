@@ -1,0 +1,110 @@
+//! Nodes that already name their instruction, and inline assembly.
+
+use smallvec::SmallVec;
+use wavelens_protocol::Generation;
+
+use super::operands::{Source, as_constant};
+use super::{Dwords, Selector, split};
+use crate::isa::{Class, Flags, Op, operands_are_legal};
+use crate::lir::{Constraint, Detail, Machine, Node, Opcode, Ty};
+use crate::mir::{File, Operand, Physical, Reg};
+
+const M0: Physical = Physical::scalar(Physical::M0, 1);
+
+impl Selector<'_> {
+    pub(super) fn machine(&mut self, node: Node, op: Op) -> Dwords {
+        let data = &self.graph[node];
+        let Some(Detail::Machine(machine)) = data.detail.as_deref() else { return Dwords::new() };
+        if op == Op::p_inline_asm {
+            return self.inline_asm(&data.args, machine);
+        }
+        let (args, tied) = match data.args.split_last() {
+            Some((&old, args)) if machine.tied => (args, Some(self.tied_operand(old, File::Vector))),
+            _ => (&data.args[..], None),
+        };
+        let has_result = data.ty != Ty::NONE;
+        let slots = op.info().slots(has_result).1;
+        let source = |(&arg, slot): (&Node, &crate::isa::Slot)| match (self.graph[arg].op, slot.class) {
+            (Opcode::Undef, Class::Address) => Source::Off,
+            _ => Source::Node(arg),
+        };
+        let mut sources: SmallVec<[Source; 4]> = args.iter().zip(slots).map(source).collect();
+        if let Some(&m0) = args.get(slots.len()).filter(|_| op.has(Flags::READS_M0)) {
+            self.set_physical(M0, m0);
+        }
+        // One constant bus cannot carry both the value and the lane, unless the lane is in M0.
+        if op == Op::v_writelane_b32
+            && self.subtarget.generation() < Generation::Gfx10
+            && self.graph.constant(args[1]).is_none()
+        {
+            self.set_physical(M0, args[1]);
+            sources[1] = M0.into();
+        }
+        if machine.modifiers.dpp.is_some() {
+            sources[0] = self.register(&self.dwords(args[0]), File::Vector).into();
+        }
+        let inst = self.instruction(op, &sources, has_result);
+        (inst.modifiers, inst.memory, inst.tied) = (machine.modifiers, machine.memory, tied);
+        let result = inst.defs.first().copied();
+        self.inline_selectors(op);
+        result.map_or_else(Dwords::new, split)
+    }
+
+    fn tied_operand(&mut self, old: Node, file: File) -> Operand {
+        if self.graph[old].op == Opcode::Undef { Operand::Undef } else { self.register(&self.dwords(old), file).into() }
+    }
+
+    /// A literal selector costs the bus no more than a register, and saves the move.
+    fn inline_selectors(&mut self, op: Op) {
+        let is_permlane = matches!(op, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
+        let Some((last, earlier)) = self.code.split_last_mut().filter(|_| is_permlane) else { return };
+        for index in 1..3 {
+            let own = last.uses[index];
+            let constant =
+                earlier.iter().rev().take(2).find(|inst| inst.op == Op::p_copy && Operand::from(inst.defs[0]) == own);
+            if let Some(&literal @ Operand::Const(_)) = constant.map(|copy| &copy.uses[0]) {
+                last.uses[index] = literal;
+                if !operands_are_legal(last, self.subtarget, self.options) {
+                    last.uses[index] = own;
+                }
+            }
+        }
+    }
+
+    pub(super) fn set_physical(&mut self, register: Physical, value: Node) {
+        let dwords = if register.file == File::Scalar { self.scalar_dwords(value) } else { self.dwords(value) };
+        let from = match (as_constant(&dwords), &dwords[..]) {
+            (Some(bits), _) => Operand::Const(bits),
+            (_, &[only]) => only,
+            _ => self.register(&dwords, register.file).into(),
+        };
+        self.push(Op::p_copy, &[register.into()], &[from]);
+    }
+
+    fn inline_asm(&mut self, args: &[Node], machine: &Machine) -> Dwords {
+        let (outputs, inputs) = machine.constraints.split_at(machine.constraints.len() - args.len());
+        let mut uses = Vec::new();
+        for (&arg, &constraint) in args.iter().zip(inputs) {
+            uses.push(match constraint {
+                Constraint::Any(file, _) => self.register(&self.dwords(arg), file).into(),
+                Constraint::Immediate => self.dwords(arg)[0],
+                Constraint::Fixed(register) => {
+                    self.set_physical(register, arg);
+                    register.into()
+                }
+            });
+        }
+        let tied = uses.pop_if(|_| machine.tied);
+        let result = |constraint: &Constraint| match *constraint {
+            Constraint::Any(file, width) => Some(self.function.new_reg(file, width)),
+            Constraint::Fixed(register) => Some(register.into()),
+            Constraint::Immediate => None,
+        };
+        let defs: Vec<Reg> = outputs.iter().filter_map(result).collect();
+        let inst = self.push(Op::p_inline_asm, &defs, &uses);
+        (inst.modifiers, inst.tied) = (machine.modifiers, tied);
+        let own =
+            |def: Reg| split(if def.vreg().is_some() { def } else { self.copy(def.into(), def.file(), def.width()) });
+        defs.into_iter().flat_map(own).collect()
+    }
+}

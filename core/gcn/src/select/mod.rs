@@ -1,0 +1,189 @@
+//! Instruction selection: legal IR becomes machine IR in SSA form.
+//!
+//! Every node is selected on its own, in order. A pattern may reach into the nodes of its operands, and what is then
+//! left unused is removed afterwards. Vector instructions get all their sources in VGPRs or as inline constants;
+//! [`fold_operands`] then spends the constant bus.
+
+mod control;
+mod dead;
+mod floats;
+mod fold;
+mod fused;
+mod inputs;
+mod machine;
+mod masks;
+mod memory;
+mod operands;
+mod scalar;
+mod vector;
+mod whole_wave;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use wavelens_ir::{InstId, Module, Remark, RemarkKind};
+use wavelens_protocol::Options;
+use wavelens_target::Subtarget;
+
+pub use self::fold::fold_operands;
+use crate::isa::{Flags, Op};
+use crate::lir::{Graph, Node, Opcode, Ty};
+use crate::mir::{Block, File, Function, Inst, Operand, Reg};
+use crate::steps::{Refusal, Steps};
+
+/// Where each dword of a value is.
+type Dwords = SmallVec<[Operand; 2]>;
+
+struct Selector<'a> {
+    module: &'a Module,
+    graph: &'a Graph,
+    uses: &'a SecondaryMap<Node, u32>,
+    subtarget: &'a Subtarget,
+    options: &'a Options,
+    function: Function,
+    values: SecondaryMap<Node, Dwords>,
+    second_results: FxHashMap<Node, Reg>,
+    /// What each phi gets, in the order of its block's predecessors.
+    phi_operands: FxHashMap<Node, SmallVec<[Operand; 4]>>,
+    block: Block,
+    origin: Option<InstId>,
+    /// The current block's code.
+    code: Vec<Inst>,
+    /// The registers that this block has filled with these dwords.
+    copies: FxHashMap<(Dwords, File), Reg>,
+    /// The condition that SCC holds.
+    scc: Option<Node>,
+    /// While all lanes are switched on, the mask to go back to.
+    saved_exec: Option<Reg>,
+    whole_wave: SecondaryMap<Node, bool>,
+    remarks: Option<Vec<Remark>>,
+}
+
+pub fn select(
+    module: &Module,
+    graph: &Graph,
+    uses: &SecondaryMap<Node, u32>,
+    function: Function,
+    steps: &Steps,
+) -> Result<(Function, Vec<Remark>), Refusal> {
+    let Some(entry) = function.blocks.keys().next() else { return Err(Refusal::new("the function has no blocks")) };
+    let mut selector = Selector {
+        module,
+        graph,
+        uses,
+        subtarget: steps.subtarget,
+        options: steps.options,
+        function,
+        values: SecondaryMap::with_capacity(graph.nodes.len()),
+        second_results: FxHashMap::default(),
+        phi_operands: FxHashMap::default(),
+        block: entry,
+        origin: None,
+        code: Vec::new(),
+        copies: FxHashMap::default(),
+        scc: None,
+        saved_exec: None,
+        whole_wave: whole_wave::mark(graph)?,
+        remarks: steps.observer.is_listening().then(Vec::new),
+    };
+    selector.choose_inputs();
+    for block in selector.function.blocks.keys() {
+        (selector.block, selector.scc, selector.copies) = (block, None, FxHashMap::default());
+        for &node in &graph.blocks[block] {
+            selector.origin = graph[node].origin;
+            selector.values[node] = selector.select_node(node);
+        }
+        selector.function.blocks[block].insts = std::mem::take(&mut selector.code);
+    }
+    selector.close_phis();
+    let Selector { mut function, remarks, .. } = selector;
+    dead::remove_dead_code(&mut function);
+    Ok((function, remarks.unwrap_or_default()))
+}
+
+impl Selector<'_> {
+    fn select_node(&mut self, node: Node) -> Dwords {
+        let data = &self.graph[node];
+        if !matches!(data.op, Opcode::Concat | Opcode::Extract(_) | Opcode::SecondResult | Opcode::Phi) {
+            self.run_whole_wave(self.whole_wave[node]);
+        }
+        match data.op {
+            Opcode::Const(_) | Opcode::Undef => self.dwords(node),
+            Opcode::Concat => data.args.iter().flat_map(|&arg| self.dwords(arg)).collect(),
+            Opcode::Extract(start) => self.dwords(data.args[0])[start.into()..][..self.width(data.ty).into()].into(),
+            Opcode::LaneMask => self.scalar_dwords(data.args[0]),
+            Opcode::FirstLane => self.scalar_dwords(data.args[0]),
+            Opcode::SecondResult => split(self.second_results[&data.args[0]]),
+            Opcode::Phi => self.phi(node),
+            Opcode::Register(register) => split(self.copy(register.into(), register.file, register.width)),
+            Opcode::Input(_) | Opcode::FrameBase | Opcode::StackTop | Opcode::Aperture(_) | Opcode::Address(_) => {
+                self.input(data.op)
+            }
+            Opcode::Int(op) if data.ty == Ty::Bool => self.mask_logic(node, op),
+            Opcode::Int(op) if data.bank == File::Scalar => self.scalar_arithmetic(node, op),
+            Opcode::Int(op) => self.vector_arithmetic(node, op),
+            Opcode::Compare(predicate) => self.compare(node, predicate),
+            Opcode::FloatCompare(predicate, format) => self.float_compare(node, predicate, format),
+            Opcode::Select => self.choose(node),
+            Opcode::Valu(op) | Opcode::Clamped(op) => self.valu(node, op),
+            Opcode::Ballot => self.ballot(data.args[0]),
+            Opcode::MergeMasks => self.merge_masks(data.args[0], data.args[1]),
+            Opcode::SetInactive | Opcode::WholeWave => self.whole_wave_boundary(node),
+            Opcode::Load | Opcode::Store | Opcode::Atomic(_) => self.access(node),
+            Opcode::Machine(op) => self.machine(node, op),
+            Opcode::Control(op) => self.control(node, op),
+        }
+    }
+
+    /// The registers that a value of this type takes.
+    fn width(&self, ty: Ty) -> u8 {
+        match ty {
+            Ty::Bool => (self.subtarget.wave_size() / 32) as u8,
+            Ty::Dwords(count) => count,
+        }
+    }
+
+    fn dwords(&self, node: Node) -> Dwords {
+        let (ty, width) = (self.graph[node].ty, self.width(self.graph[node].ty));
+        match self.graph[node].op {
+            Opcode::Const(bits) if ty == Ty::Bool => smallvec![Operand::Const(bits * Ty::B32.mask()); width.into()],
+            Opcode::Const(bits) => {
+                (0..width).map(|index| Operand::Const(bits >> (32 * index) & Ty::B32.mask())).collect()
+            }
+            Opcode::Undef => smallvec![Operand::Undef; width.into()],
+            _ => self.values[node].clone(),
+        }
+    }
+
+    fn is_scalar(&self, node: Node) -> bool {
+        self.graph[node].bank == File::Scalar
+    }
+
+    /// Whether a node would go away if its one user took over its work.
+    fn can_absorb(&self, node: Node) -> bool {
+        self.uses[node] == 1 && self.graph[node].block == self.block && self.graph.constant(node).is_none()
+    }
+
+    fn has(&self, op: Op) -> bool {
+        op.is_available(self.subtarget, self.options)
+    }
+
+    fn push(&mut self, op: Op, defs: &[Reg], uses: &[Operand]) -> &mut Inst {
+        if op.has(Flags::WRITES_SCC) || matches!(op, Op::p_call | Op::p_inline_asm) {
+            self.scc = None;
+        }
+        self.code.push_mut(self.function.inst(op, defs, uses, self.origin))
+    }
+
+    /// Says which rule chose the next instruction.
+    fn rule(&mut self, rule: &'static str, op: Op, why: &str) {
+        if let Some(remarks) = &mut self.remarks {
+            let message = format!("{}: {why}", op.info().mnemonic(self.subtarget.generation()));
+            remarks.push(Remark { kind: RemarkKind::Applied, rule, insts: self.origin.into_iter().collect(), message });
+        }
+    }
+}
+
+fn split(reg: Reg) -> Dwords {
+    (0..reg.width()).map(|index| reg.part(index, 1).into()).collect()
+}
