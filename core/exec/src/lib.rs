@@ -6,6 +6,7 @@ mod interpret;
 mod launch;
 mod memory;
 mod permute;
+mod sim;
 mod trace;
 
 pub use fault::{Budget, Fault, FaultKind, Place, Site, WorkItem};
@@ -13,4 +14,5 @@ pub use float::Format;
 pub use interpret::{Access, Instance, Interpreter, LaneValues, Latitude, Observer, signature};
 pub use launch::{Dispatch, Grid, LEGACY_HEADER_BYTES, Outcome, Parameter, ParameterKind, Signature, Wave, lanes_of};
 pub use memory::{Allocation, Flat, Memory, PRIVATE_APERTURE, SHARED_APERTURE, Segment, Word};
+pub use sim::Simulator;
 pub use trace::{Event, Trace};

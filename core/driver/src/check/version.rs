@@ -1,6 +1,6 @@
 //! A kernel at one point of the pipeline, on whichever engine runs it.
 
-use wavelens_exec::{Budget, Fault, FaultKind, Interpreter, Observer, Outcome, Place, Site, Trace};
+use wavelens_exec::{Budget, Fault, Interpreter, Observer, Outcome, Place, Simulator, Site, Trace};
 use wavelens_ir::{Function, Module};
 use wavelens_protocol::{Launch, TargetFlags};
 
@@ -51,7 +51,7 @@ impl Code<'_> {
         trace: Option<&mut Trace>,
     ) -> Result<Outcome, Fault> {
         match self {
-            Self::Assembly(_) => Err(Fault::new(FaultKind::Unsupported, "there is no simulator")),
+            Self::Assembly(text) => Simulator::new(text, flags)?.run(launch, budget, trace),
             Self::Ir { module, bodies } => Interpreter { module, flags, replacements: bodies, budget }
                 .run(launch, trace.map(|trace| trace as &mut dyn Observer)),
         }

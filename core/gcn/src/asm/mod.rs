@@ -1,7 +1,16 @@
 //! Assembly text, out and in.
 
+mod expression;
+mod file;
+mod metadata;
+mod modifiers;
 mod names;
+mod parse;
 mod print;
 
+pub use expression::{Resolver, evaluate};
+pub use file::{Assembly, Data, Definition, Descriptor, Statement};
+pub use metadata::{KernelArgument, KernelMetadata};
 pub use names::physical_name;
+pub use parse::InstParser;
 pub use print::InstPrinter;

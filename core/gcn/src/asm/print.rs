@@ -175,7 +175,6 @@ impl<'a> InstPrinter<'a> {
         } else if op_sel != 0 && matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) {
             write_list(out, "op_sel", [op_sel & 1, op_sel >> 1 & 1].map(u32::from).into_iter())?;
         } else if op_sel != 0 && !info.is_short(inst) {
-            let sources = info.uses().iter().filter(|slot| slot.ty != Type::Mask).count() as u8;
             let bits = (0..sources).chain([RESULT_HALF]).map(|index| u32::from(op_sel >> index & 1));
             write_list(out, "op_sel", bits)?;
         }

@@ -108,6 +108,8 @@ flags! {
     MIX = 1 << 17;
     /// An LDS access to two places, each with its own offset.
     PAIRED = 1 << 18;
+    /// An integer instruction that `clamp` makes saturate.
+    SATURATES = 1 << 20;
     /// Includes `LOADS` and `STORES`.
     ATOMIC = 1 << 19 | 1 << 9 | 1 << 10;
     /// `READS_EXEC`, `WRITES_EXEC` and `WRITES_SCC`.

@@ -95,7 +95,14 @@ impl Form {
         let (info, modifiers) = (inst.op.info(), &inst.modifiers);
         let has_short = info.has_short(subtarget.generation());
         let narrow = || info.defs().iter().chain(info.uses()).all(|slot| slot.ty.dwords(32) == 1);
-        let extends = |feature| has_short && narrow() && subtarget.has(feature);
+        let extends = |feature| {
+            let compares_early = info.format == Format::Vopc && subtarget.generation() < Generation::Gfx11;
+            info.has_both_encodings(subtarget.generation())
+                && !inst.uses.is_empty()
+                && narrow()
+                && subtarget.has(feature)
+                && (feature == Feature::Sdwa || !compares_early)
+        };
         let (form, exists) = match (modifiers.dpp, modifiers.sdwa) {
             (Some(Dpp::Row { .. }), _) => (Self::Dpp, extends(Feature::Dpp)),
             (Some(Dpp::Eight { .. }), _) => (Self::Dpp, extends(Feature::Dpp8)),
@@ -215,6 +222,15 @@ impl Rules<'_> {
         if has_room && fits { Ok(true) } else { Err(Illegal::Literal(index)) }
     }
 
+    /// Whether the long encoding takes `clamp`.
+    fn saturates(&self) -> bool {
+        let info = self.inst.op.info();
+        let has_float = info.defs().iter().chain(info.uses()).any(|slot| slot.ty.is_float());
+        let moves_bits =
+            info.uses().last().is_some_and(|slot| slot.ty == Type::Mask) || self.inst.op.name().contains("_class_");
+        info.has(Flags::SATURATES) || info.format == Format::Vop3p || has_float && !moves_bits
+    }
+
     fn check_modifiers(&self) -> Result<(), Illegal> {
         let info = self.inst.op.info();
         let Modifiers { neg, neg_hi, abs, op_sel, clamp, omod, .. } = self.inst.modifiers;
@@ -226,11 +242,12 @@ impl Rules<'_> {
         let selects =
             op_sel == 0 || info.has(Flags::OP_SEL) || self.subtarget.generation() >= Generation::Gfx11 && has_halves();
         let fits = match self.form {
+            Form::Long if clamp && !self.saturates() => false,
             Form::Short => neg | neg_hi | abs | op_sel | omod == 0 && !clamp,
             Form::Dpp => signs_fit && op_sel | omod == 0 && !clamp,
             Form::Sdwa => signs_fit && scales && op_sel == 0,
             _ if info.has(Flags::MIX) => omod | neg_hi == 0,
-            _ if info.format == Format::Vop3p => abs | omod == 0,
+            _ if info.format == Format::Vop3p => abs | omod == 0 && (op_sel == 0 || info.uses()[0].ty != Type::B32),
             // The second result's field takes the place of `abs`.
             _ => signs_fit && scales && selects && (abs == 0 || info.defs().len() < 2),
         };

@@ -398,11 +398,11 @@ instructions! {
         v_ffbh_i32.gfx11("v_cls_i32") "Count leading sign bits, or -1 if all are";
     }
     row(Vop2, "b32 = b32 b32") => {
-        v_add_u32.commutes().gfx10("v_add_nc_u32") "Add, writing no carry";
-        v_sub_u32.twin(v_subrev_u32).gfx10("v_sub_nc_u32") "Subtract, writing no borrow";
-        v_subrev_u32.twin(v_sub_u32).gfx10("v_subrev_nc_u32") "Subtract the first operand from the second";
-        v_mul_i32_i24.commutes() "Multiply signed 24-bit values";
-        v_mul_u32_u24.commutes() "Multiply unsigned 24-bit values";
+        v_add_u32.commutes().gfx10("v_add_nc_u32").with(&[SATURATES]) "Add, writing no carry";
+        v_sub_u32.twin(v_subrev_u32).gfx10("v_sub_nc_u32").with(&[SATURATES]) "Subtract, writing no borrow";
+        v_subrev_u32.twin(v_sub_u32).gfx10("v_subrev_nc_u32").with(&[SATURATES]) "Subtract the first operand from the second";
+        v_mul_i32_i24.commutes().with(&[SATURATES]) "Multiply signed 24-bit values";
+        v_mul_u32_u24.commutes().with(&[SATURATES]) "Multiply unsigned 24-bit values";
         v_mul_hi_i32_i24.commutes() "High half of a product of signed 24-bit values";
         v_mul_hi_u32_u24.commutes() "High half of a product of unsigned 24-bit values";
         v_min_i32.commutes() "Signed minimum";
@@ -418,18 +418,18 @@ instructions! {
         v_xnor_b32.commutes().needs(DlInsts) "Not of exclusive or";
     }
     row(Vop2, "b32 mask = b32 b32").short_in(Gfx9, Gfx9) => {
-        v_add_co_u32.commutes() "Add, writing a mask of carries";
-        v_sub_co_u32.twin(v_subrev_co_u32) "Subtract, writing a mask of borrows";
-        v_subrev_co_u32.twin(v_sub_co_u32) "Subtract the first operand from the second, writing a mask of borrows";
+        v_add_co_u32.commutes().with(&[SATURATES]) "Add, writing a mask of carries";
+        v_sub_co_u32.twin(v_subrev_co_u32).with(&[SATURATES]) "Subtract, writing a mask of borrows";
+        v_subrev_co_u32.twin(v_sub_co_u32).with(&[SATURATES]) "Subtract the first operand from the second, writing a mask of borrows";
     }
     row(Vop2, "b32 mask = b32 b32 mask") => {
-        v_addc_co_u32.commutes().gfx10("v_add_co_ci_u32") "Add with a carry in and out";
-        v_subb_co_u32.twin(v_subbrev_co_u32).gfx10("v_sub_co_ci_u32") "Subtract with a borrow in and out";
-        v_subbrev_co_u32.twin(v_subb_co_u32).gfx10("v_subrev_co_ci_u32") "Subtract the first operand from the second, with a borrow in and out";
+        v_addc_co_u32.commutes().gfx10("v_add_co_ci_u32").with(&[SATURATES]) "Add with a carry in and out";
+        v_subb_co_u32.twin(v_subbrev_co_u32).gfx10("v_sub_co_ci_u32").with(&[SATURATES]) "Subtract with a borrow in and out";
+        v_subbrev_co_u32.twin(v_subb_co_u32).gfx10("v_subrev_co_ci_u32").with(&[SATURATES]) "Subtract the first operand from the second, with a borrow in and out";
     }
     row(Vop3, "b32 = b32 b32") => {
-        v_add_i32.commutes().gfx10("v_add_nc_i32") "Signed addition, which clamp makes saturate";
-        v_sub_i32.gfx10("v_sub_nc_i32") "Signed subtraction, which clamp makes saturate";
+        v_add_i32.commutes().gfx10("v_add_nc_i32").with(&[SATURATES]) "Signed addition, which clamp makes saturate";
+        v_sub_i32.gfx10("v_sub_nc_i32").with(&[SATURATES]) "Signed subtraction, which clamp makes saturate";
         v_mul_lo_u32.commutes() "Low half of a product";
         v_mul_hi_u32.commutes() "High half of an unsigned product";
         v_mul_hi_i32.commutes() "High half of a signed product";
@@ -441,8 +441,8 @@ instructions! {
         v_cvt_pk_i16_i32 "Saturate two signed values to 16 bits and pack them";
     }
     row(Vop3, "b32 = b32 b32 b32") => {
-        v_mad_i32_i24.commutes() "Multiply signed 24-bit values and add";
-        v_mad_u32_u24.commutes() "Multiply unsigned 24-bit values and add";
+        v_mad_i32_i24.commutes().with(&[SATURATES]) "Multiply signed 24-bit values and add";
+        v_mad_u32_u24.commutes().with(&[SATURATES]) "Multiply unsigned 24-bit values and add";
         v_bfe_u32 "Extract a bit field at an offset, of a width";
         v_bfe_i32 "Extract a bit field and extend its sign";
         v_bfi_b32 "Bits of the second operand where the first has ones, else of the third";
@@ -450,11 +450,11 @@ instructions! {
         v_alignbyte_b32 "Shift a pair of dwords right by bytes";
         v_perm_b32 "Choose four bytes out of eight";
         v_lerp_u8 "Average each byte";
-        v_sad_u8 "Add the absolute differences of four bytes";
-        v_sad_hi_u8 "Add the absolute differences of four bytes to the high half";
-        v_sad_u16 "Add the absolute differences of two halves";
-        v_sad_u32 "Add an absolute difference";
-        v_msad_u8 "Add the absolute differences of the bytes whose reference is not zero";
+        v_sad_u8.with(&[SATURATES]) "Add the absolute differences of four bytes";
+        v_sad_hi_u8.with(&[SATURATES]) "Add the absolute differences of four bytes to the high half";
+        v_sad_u16.with(&[SATURATES]) "Add the absolute differences of two halves";
+        v_sad_u32.with(&[SATURATES]) "Add an absolute difference";
+        v_msad_u8.with(&[SATURATES]) "Add the absolute differences of the bytes whose reference is not zero";
         v_add3_u32.commutes() "Add three values";
         v_lshl_add_u32 "Shift left, then add";
         v_add_lshl_u32.commutes() "Add, then shift left";
@@ -482,17 +482,17 @@ instructions! {
         v_ashrrev_i64 "Shift the second operand right by the first, filling with the sign";
     }
     row(Vop3, "b64 mask = b32 b32 b64").needs(Mad64_32) => {
-        v_mad_u64_u32.commutes() "Multiply unsigned dwords and add 64 bits";
+        v_mad_u64_u32.commutes().with(&[SATURATES]) "Multiply unsigned dwords and add 64 bits";
     }
     row(Vop3, "i64 mask = b32 b32 i64").needs(Mad64_32) => {
-        v_mad_i64_i32.commutes() "Multiply signed dwords and add 64 bits";
+        v_mad_i64_i32.commutes().with(&[SATURATES]) "Multiply signed dwords and add 64 bits";
     }
 
     // Vector 16-bit integer arithmetic
     row(Vop2, "b16 = b16 b16").short_in(Gfx9, Gfx9).needs(Insts16Bit) => {
-        v_add_u16.commutes().gfx10("v_add_nc_u16") "Add";
-        v_sub_u16.twin(v_subrev_u16).gfx10("v_sub_nc_u16") "Subtract";
-        v_subrev_u16.twin(v_sub_u16).until(Gfx9) "Subtract the first operand from the second";
+        v_add_u16.commutes().gfx10("v_add_nc_u16").with(&[SATURATES]) "Add";
+        v_sub_u16.twin(v_subrev_u16).gfx10("v_sub_nc_u16").with(&[SATURATES]) "Subtract";
+        v_subrev_u16.twin(v_sub_u16).until(Gfx9).with(&[SATURATES]) "Subtract the first operand from the second";
         v_mul_lo_u16.commutes() "Low half of a product";
         v_lshlrev_b16 "Shift the second operand left by the first";
         v_lshrrev_b16 "Shift the second operand right by the first, filling with zeros";
@@ -503,15 +503,15 @@ instructions! {
         v_max_u16.commutes() "Unsigned maximum";
     }
     row(Vop3, "b16 = b16 b16").with(&[OP_SEL]).needs(Insts16Bit) => {
-        v_add_i16.commutes().gfx10("v_add_nc_i16") "Signed addition, which clamp makes saturate";
-        v_sub_i16.gfx10("v_sub_nc_i16") "Signed subtraction, which clamp makes saturate";
+        v_add_i16.commutes().gfx10("v_add_nc_i16").with(&[SATURATES]) "Signed addition, which clamp makes saturate";
+        v_sub_i16.gfx10("v_sub_nc_i16").with(&[SATURATES]) "Signed subtraction, which clamp makes saturate";
         v_and_b16.commutes().since(Gfx11) "And";
         v_or_b16.commutes().since(Gfx11) "Or";
         v_xor_b16.commutes().since(Gfx11) "Exclusive or";
     }
     row(Vop3, "b16 = b16 b16 b16").with(&[OP_SEL]).needs(Insts16Bit) => {
-        v_mad_u16.commutes() "Unsigned multiply and add";
-        v_mad_i16.commutes() "Signed multiply and add";
+        v_mad_u16.commutes().with(&[SATURATES]) "Unsigned multiply and add";
+        v_mad_i16.commutes().with(&[SATURATES]) "Signed multiply and add";
         v_min3_i16.commutes() "Least of three, signed";
         v_min3_u16.commutes() "Least of three, unsigned";
         v_max3_i16.commutes() "Greatest of three, signed";
@@ -520,12 +520,12 @@ instructions! {
         v_med3_u16.commutes() "Median of three, unsigned";
     }
     row(Vop3, "b16 = b16 b16 b16").until(Gfx9).needs(Insts16Bit) => {
-        v_mad_legacy_u16.commutes() "Unsigned multiply and add, clearing the high half";
-        v_mad_legacy_i16.commutes() "Signed multiply and add, clearing the high half";
+        v_mad_legacy_u16.commutes().with(&[SATURATES]) "Unsigned multiply and add, clearing the high half";
+        v_mad_legacy_i16.commutes().with(&[SATURATES]) "Signed multiply and add, clearing the high half";
     }
     row(Vop3, "b32 = b16 b16 b32").with(&[OP_SEL]).needs(Insts16Bit) => {
-        v_mad_u32_u16.commutes() "Multiply unsigned halves and add a dword";
-        v_mad_i32_i16.commutes() "Multiply signed halves and add a dword";
+        v_mad_u32_u16.commutes().with(&[SATURATES]) "Multiply unsigned halves and add a dword";
+        v_mad_i32_i16.commutes().with(&[SATURATES]) "Multiply signed halves and add a dword";
     }
     row(Vop1, "b16 = b16").since(Gfx11) => {
         v_mov_b16 "Copy half a register";

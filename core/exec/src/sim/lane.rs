@@ -1,0 +1,205 @@
+//! One lane's share of an arithmetic instruction, and how far its result depends on bits that were never written.
+
+use wavelens_gcn::isa::Op;
+
+use super::registers::{extend_sign, low_bits};
+use crate::float::Format;
+use crate::memory::Word;
+
+/// A type as a mnemonic's suffix gives it: `b32`, `i24`, `u16`, `f64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Suffix {
+    pub letter: u8,
+    pub bits: u32,
+}
+
+impl Suffix {
+    pub const B32: Self = Self { letter: b'b', bits: 32 };
+
+    fn parse(word: &str) -> Option<Self> {
+        let (letters, bits) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
+        ["b", "i", "u", "iu", "f"]
+            .contains(&letters)
+            .then_some(Self { letter: word.as_bytes()[0], bits: bits.parse().ok()? })
+    }
+
+    pub fn is_float(self) -> bool {
+        self.letter == b'f'
+    }
+
+    pub fn is_signed(self) -> bool {
+        self.letter == b'i'
+    }
+
+    #[inline]
+    pub fn number(self, bits: u64) -> i128 {
+        if self.is_signed() {
+            (extend_sign(bits, self.bits) as i64).into()
+        } else {
+            (bits & low_bits(self.bits)).into()
+        }
+    }
+
+    #[inline]
+    pub fn saturate(self, value: i128) -> u64 {
+        let least = if self.is_signed() { -1 << (self.bits - 1) } else { 0 };
+        value.clamp(least, least + i128::from(low_bits(self.bits))) as u64
+    }
+
+    pub fn format(self) -> Format {
+        match self.bits {
+            16 => Format::HALF,
+            64 => Format::DOUBLE,
+            _ => Format::SINGLE,
+        }
+    }
+}
+
+/// AMD's mnemonics are regular: `v_mad_u64_u32` is `mad` with a `u64` result and `u32` operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Mnemonic {
+    pub stem: &'static str,
+    pub result: Suffix,
+    pub operand: Suffix,
+}
+
+impl Mnemonic {
+    pub fn of(op: Op) -> Self {
+        let name = op.name();
+        let stem = name.split_once('_').map_or(name, |(_, stem)| stem.trim_start_matches("pk_"));
+        let strip =
+            |stem: &'static str| stem.rsplit_once('_').and_then(|(rest, last)| Some((rest, Suffix::parse(last)?)));
+        let (stem, operand) = strip(stem).unwrap_or((stem, Suffix::B32));
+        let (stem, result) = strip(stem).unwrap_or((stem, operand));
+        Self { stem, result, operand }
+    }
+}
+
+pub type Operation = fn(&mut Lane) -> u64;
+
+/// What an [`Operation`] sees. Its result may have stray bits above the destination's width.
+#[derive(Clone, Copy, Debug)]
+pub struct Lane {
+    /// The sources, with zeros above their width; a tied or implicit one comes last.
+    pub a: u64,
+    pub b: u64,
+    pub c: u64,
+    /// SCC, or the lane's bit of the mask that the instruction reads.
+    pub carry: bool,
+    /// For SCC or a mask. If it is left unset, it is whether the result is other than zero.
+    pub flag: Option<bool>,
+    pub index: u32,
+    pub result: Suffix,
+    pub operand: Suffix,
+    pub clamp: bool,
+    /// The orderings that satisfy a comparison, or the byte that a conversion takes, or a dot product's signed operands.
+    pub detail: u8,
+    /// The float formats of the operands and of the result, as the mode has them flush.
+    pub from: Format,
+    pub to: Format,
+    pub rounding: Rounding,
+    pub ieee: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    Nearest,
+    Up,
+    Down,
+    TowardZero,
+}
+
+/// The MODE register.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode(pub u32);
+
+impl Mode {
+    pub const INDEXING: u32 = 1 << 27;
+
+    /// Floats have fields of their own; halves and doubles share.
+    fn field(self, start: u32, suffix: Suffix) -> u32 {
+        self.0 >> (start + if suffix.bits == 32 { 0 } else { 2 }) & 3
+    }
+
+    pub fn rounding(self, suffix: Suffix) -> Rounding {
+        [Rounding::Nearest, Rounding::Up, Rounding::Down, Rounding::TowardZero][self.field(0, suffix) as usize]
+    }
+
+    pub fn input_format(self, suffix: Suffix) -> Format {
+        suffix.format().flushing(self.field(4, suffix) & 1 == 0)
+    }
+
+    pub fn output_format(self, suffix: Suffix) -> Format {
+        suffix.format().flushing(self.field(4, suffix) & 2 == 0)
+    }
+
+    /// Atomics round to the nearest whatever the mode says.
+    pub fn for_atomics(self) -> Self {
+        Self(self.0 & !15)
+    }
+
+    pub fn clamps_nan(self) -> bool {
+        self.0 >> 8 & 1 != 0
+    }
+
+    pub fn ieee(self) -> bool {
+        self.0 >> 9 & 1 != 0
+    }
+}
+
+impl Lane {
+    pub fn new(Mnemonic { result, operand, .. }: Mnemonic, mode: Mode) -> Self {
+        Self {
+            a: 0,
+            b: 0,
+            c: 0,
+            carry: false,
+            flag: None,
+            index: 0,
+            result,
+            operand,
+            clamp: false,
+            detail: 0,
+            from: mode.input_format(operand),
+            to: mode.output_format(result),
+            rounding: mode.rounding(result),
+            ieee: mode.ieee(),
+        }
+    }
+
+    /// Gives the result and the flag, from three sources and the carry.
+    ///
+    /// Where inputs have unknown bits, the operation is tried with several values of them, and what differs is
+    /// unknown. That needs no rule for each instruction, and never doubts a bit that could not differ.
+    pub fn evaluate(&mut self, inputs: [Word; 4], operation: impl Fn(&mut Lane) -> u64) -> (Word, Word) {
+        let mut run = |[a, b, c, carry]: [u64; 4]| {
+            (self.a, self.b, self.c, self.carry, self.flag) = (a, b, c, carry & 1 != 0, None);
+            let bits = operation(self);
+            (bits, self.flag.unwrap_or(bits != 0))
+        };
+        let (bits, flag) = run(inputs.map(|input| input.bits));
+        let (mut result, mut flag_word) = (Word::known(bits), Word::known(flag.into()));
+        if inputs.iter().any(|input| input.unknown != 0) {
+            const ALL: u64 = u64::MAX;
+            const MIXED: u64 = 0x3ff5_3c55_3f95_3d33;
+            // The last makes the first two sources equal if they can be.
+            let equal = [inputs[1].bits, inputs[0].bits, MIXED, 0];
+            for trial in [
+                [0; 4],
+                [ALL; 4],
+                [ALL, 0, ALL, 0],
+                [0, ALL, 0, ALL],
+                [MIXED, !MIXED, 1, 1],
+                [!MIXED, MIXED, 0, 0],
+                equal,
+            ] {
+                let filled =
+                    |index: usize| inputs[index].bits & !inputs[index].unknown | trial[index] & inputs[index].unknown;
+                let (other_bits, other_flag) = run(std::array::from_fn(filled));
+                result.unknown |= other_bits ^ bits;
+                flag_word.unknown |= u64::from(other_flag != flag);
+            }
+        }
+        (result, flag_word)
+    }
+}

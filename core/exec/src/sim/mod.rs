@@ -1,0 +1,181 @@
+//! The GCN simulator: the ground truth for the back end. It runs assembly text, this compiler's or LLVM's.
+//!
+//! It shares the table's operand shapes with the compiler, but no semantics: those are in `integer`, `float`, `atomic`
+//! and `cross_lane`. An instruction is decoded when a wave first reaches it (`image`, `step`). Waves run in order, each
+//! until it ends or reaches a barrier.
+
+mod access;
+mod alu;
+mod atomic;
+mod cross_lane;
+mod float;
+mod image;
+mod integer;
+mod kernel;
+mod lane;
+mod registers;
+mod spaces;
+mod step;
+mod waits;
+mod wave;
+
+use wavelens_gcn::asm::Assembly;
+use wavelens_gcn::mir::{File, Inst, Physical};
+use wavelens_protocol::{Launch, Processor, TargetFlags};
+
+use self::alu::Computed;
+use self::image::Image;
+use self::kernel::Kernel;
+use self::registers::{Registers, physical};
+use self::spaces::{Region, without_poison};
+use self::waits::Outstanding;
+use self::wave::{Flow, WaveState};
+use crate::fault::{Budget, Fault, FaultKind, Place, Site};
+use crate::launch::{Dispatch, Outcome, Wave, lanes_of};
+
+use crate::trace::Trace;
+
+/// An assembly file whose kernels can be launched.
+pub struct Simulator<'a> {
+    file: Assembly<'a>,
+    processor: &'static Processor,
+}
+
+impl<'a> Simulator<'a> {
+    /// The processor is the one that the file names, or else that of the flags.
+    pub fn new(text: &'a str, flags: &TargetFlags) -> Result<Self, Fault> {
+        let file = Assembly::parse(text).map_err(|error| {
+            let fault = Fault::new(FaultKind::Launch, error.message);
+            let Some(span) = error.span else { return fault };
+            let (start, end) = (span.start as usize, span.end as usize);
+            let line = text[..start].matches('\n').count() as u32 + 1;
+            fault.at(Place { site: Site::Assembly { line }, text: text[start..end].to_owned(), span: Some(span) })
+        })?;
+        let name = file.processor.or(flags.cpu.as_deref()).unwrap_or_default();
+        let processor = Processor::named(name).map_err(|unknown| Fault::new(FaultKind::Launch, unknown.to_string()))?;
+        if !processor.generates_code {
+            return Err(Fault::new(FaultKind::Unsupported, format!("the simulator does not model {name}")));
+        }
+        Ok(Self { file, processor })
+    }
+
+    pub fn run(&self, launch: &Launch, budget: Budget, trace: Option<&mut Trace>) -> Result<Outcome, Fault> {
+        let mut image = Image::new(&self.file);
+        let kernel = Kernel::read(&mut image, &launch.kernel, self.processor)?;
+        let dispatch = Dispatch::new(launch, &kernel.signature)?;
+        let lds = Region::new(0);
+        let mut machine = Machine { image, kernel, dispatch, lds, budget, computed: Box::default(), trace };
+        for waves in machine.dispatch.grid().workgroups() {
+            machine.run_workgroup(waves)?;
+        }
+        Ok(Outcome { buffers: machine.dispatch.results(), warnings: Vec::new(), steps: machine.budget.spent() })
+    }
+}
+
+/// A fault whose instruction and wave are still to be added.
+#[derive(Debug)]
+struct Stop(Box<(Fault, Option<usize>)>);
+
+impl Stop {
+    #[cold]
+    fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Fault::new(kind, message).into()
+    }
+
+    fn in_lane(mut self, lane: usize) -> Self {
+        self.0.1 = Some(lane);
+        self
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self(Box::new((fault, None)))
+    }
+}
+
+/// One launch under way.
+struct Machine<'a> {
+    image: Image<'a>,
+    kernel: Kernel,
+    dispatch: Dispatch<'a>,
+    lds: Region,
+    budget: Budget,
+    computed: Box<[Computed; 2]>,
+    trace: Option<&'a mut Trace>,
+}
+
+impl Machine<'_> {
+    /// As in hardware, a barrier waits for no wave that has ended.
+    fn run_workgroup(&mut self, waves: Vec<Wave>) -> Result<(), Fault> {
+        self.lds = Region::new(self.kernel.lds_bytes);
+        let mut waiting = Vec::new();
+        for wave in waves {
+            let (registers, stack) = self.kernel.start(&wave, &self.dispatch);
+            let (next, mode, scratch) = (
+                self.kernel.entry,
+                self.kernel.mode,
+                vec![Region::new(self.kernel.stack_bytes); registers.wave_size as usize],
+            );
+            let state = WaveState { wave, next, registers, mode, stack, scratch, outstanding: Outstanding::default() };
+            waiting.extend(self.run_wave(Box::new(state))?);
+        }
+        while !waiting.is_empty() {
+            for state in std::mem::take(&mut waiting) {
+                waiting.extend(self.run_wave(state)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the wave back if it has reached a barrier.
+    fn run_wave(&mut self, mut state: Box<WaveState>) -> Result<Option<Box<WaveState>>, Fault> {
+        loop {
+            let index = state.next;
+            match self.advance(&mut state) {
+                Ok(Flow::Continue) => {}
+                Ok(Flow::Barrier) => return Ok(Some(state)),
+                Ok(Flow::End) => return Ok(None),
+                Err(stop) => return Err(self.locate(stop, index, &state)),
+            }
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, state: &mut WaveState) -> Result<Flow, Stop> {
+        self.budget.spend(1)?;
+        let step = self.image.step(state.next, &self.kernel, &mut self.dispatch.memory)?;
+        let (line, exec) = (self.image.file.code[state.next].line, state.registers.exec());
+        state.next += 1;
+        let flow = self.execute(&step, line, state)?;
+        if let Some(trace) = &mut self.trace
+            && trace.begin(state.wave.index, Site::Assembly { line }, exec)
+        {
+            record_results(trace, &step.inst, &state.registers);
+        }
+        Ok(flow)
+    }
+
+    fn locate(&self, stop: Stop, index: usize, state: &WaveState) -> Fault {
+        let (mut fault, lane) = *stop.0;
+        if let Some(statement) = self.image.file.code.get(index) {
+            let (site, text) = (Site::Assembly { line: statement.line }, statement.text.to_owned());
+            fault = fault.at(Place { site, text, span: Some(statement.span) });
+        }
+        if fault.kind == FaultKind::Unsupported {
+            return fault;
+        }
+        let lane = lane.or_else(|| lanes_of(state.registers.exec()).next()).unwrap_or(0);
+        fault.in_work_item(state.wave.work_item(lane as u32))
+    }
+}
+
+fn record_results(trace: &mut Trace, inst: &Inst, registers: &Registers) {
+    for register in inst.defs.iter().filter_map(|&reg| physical(reg)) {
+        let lanes = if register.file == File::Vector { registers.wave_size as usize } else { 1 };
+        for index in (register.index..).take(register.width.into()) {
+            let words = (0..lanes).map(|lane| registers.read(Physical { index, width: 1, ..register }.into(), lane));
+            trace.add_row(words.map(without_poison));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The assembler's integer expressions.
+
+use super::names::RELOCATIONS;
+use crate::mir::Relocation;
+
+/// Gives the value of a symbol, under a relocation if it has one.
+pub type Resolver<'a> = dyn FnMut(&str, Option<Relocation>) -> Result<i64, String> + 'a;
+
+const MAX_NESTING: u32 = 32;
+
+/// Operators by falling precedence, as in the GNU assembler. A longer one comes before its prefix.
+const OPERATORS: [&[&str]; 4] =
+    [&["*", "/", "%", "<<", ">>"], &["|", "&", "^"], &["+", "-"], &["==", "!=", "<=", ">=", "<", ">"]];
+
+pub fn evaluate(text: &str, resolve: &mut Resolver) -> Result<i64, String> {
+    let mut reader = Reader { rest: text.trim(), resolve, nesting: 0 };
+    let value = reader.binary(OPERATORS.len())?;
+    if reader.rest.is_empty() { Ok(value) } else { Err(format!("unexpected `{}` in an expression", reader.rest)) }
+}
+
+/// Splits a symbol, which may be in quotes, from what follows it.
+pub(super) fn split_symbol(text: &str) -> (&str, &str) {
+    if let Some(parts) = text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
+        return parts;
+    }
+    text.split_at(text.bytes().position(|c| !c.is_ascii_alphanumeric() && !b"_.$".contains(&c)).unwrap_or(text.len()))
+}
+
+pub(super) fn integer(text: &str) -> Option<i64> {
+    let (digits, sign) = text.strip_prefix('-').map_or((text, 1), |digits| (digits, -1));
+    let (digits, radix) = match digits.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&digits[2..], 16),
+        [b'0', b'b', ..] => (&digits[2..], 2),
+        [b'0', _, ..] => (digits, 8),
+        _ => (digits, 10),
+    };
+    u64::from_str_radix(digits, radix).ok().map(|number| (number as i64).wrapping_mul(sign))
+}
+
+struct Reader<'a, 'b> {
+    rest: &'a str,
+    resolve: &'a mut Resolver<'b>,
+    nesting: u32,
+}
+
+impl Reader<'_, '_> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest.trim_start()).is_some()
+    }
+
+    fn binary(&mut self, levels: usize) -> Result<i64, String> {
+        let Some(level) = levels.checked_sub(1) else { return self.term() };
+        let mut left = self.binary(level)?;
+        while let Some(&operator) = OPERATORS[level].iter().find(|operator| self.eat(operator)) {
+            let right = self.binary(level)?;
+            left = match operator {
+                "/" | "%" if right == 0 => return Err("division by zero in an expression".into()),
+                "*" => left.wrapping_mul(right),
+                "/" => left.wrapping_div(right),
+                "%" => left.wrapping_rem(right),
+                "<<" => left.wrapping_shl(right as u32),
+                ">>" => left.wrapping_shr(right as u32),
+                "|" => left | right,
+                "&" => left & right,
+                "^" => left ^ right,
+                "+" => left.wrapping_add(right),
+                "-" => left.wrapping_sub(right),
+                "==" => -i64::from(left == right),
+                "!=" => -i64::from(left != right),
+                "<=" => -i64::from(left <= right),
+                ">=" => -i64::from(left >= right),
+                "<" => -i64::from(left < right),
+                _ => -i64::from(left > right),
+            };
+        }
+        Ok(left)
+    }
+
+    fn term(&mut self) -> Result<i64, String> {
+        if self.nesting == MAX_NESTING {
+            return Err("an expression is nested too deeply".into());
+        }
+        self.nesting += 1;
+        let value = if self.eat("-") {
+            self.term().map(i64::wrapping_neg)
+        } else if self.eat("~") {
+            self.term().map(|value| !value)
+        } else if self.eat("!") {
+            self.term().map(|value| i64::from(value == 0))
+        } else {
+            self.atom()
+        };
+        self.nesting -= 1;
+        value
+    }
+
+    fn atom(&mut self) -> Result<i64, String> {
+        let is_number = self.rest.starts_with(|c: char| c.is_ascii_digit());
+        let (word, rest) = split_symbol(self.rest);
+        self.rest = rest.trim_start();
+        if self.eat("(") {
+            return self.call(word);
+        }
+        if is_number {
+            return integer(word).ok_or_else(|| format!("`{word}` is not a number"));
+        }
+        if word.is_empty() {
+            return Err("expected a number or a symbol".into());
+        }
+        let mut relocation = None;
+        if self.eat("@") {
+            let found = RELOCATIONS.iter().find(|(name, _)| self.eat(name));
+            relocation = Some(found.ok_or_else(|| format!("unknown relocation of `{word}`"))?.1);
+        }
+        (self.resolve)(word, relocation)
+    }
+
+    /// The functions with which LLVM adds up a kernel's resources. Plain brackets have an empty name.
+    fn call(&mut self, name: &str) -> Result<i64, String> {
+        let mut arguments = vec![self.binary(OPERATORS.len())?];
+        while self.eat(",") {
+            arguments.push(self.binary(OPERATORS.len())?);
+        }
+        if !self.eat(")") {
+            return Err("expected `)` in an expression".into());
+        }
+        match (name, &arguments[..]) {
+            ("", &[value]) => Ok(value),
+            ("max" | "totalnumvgprs", _) => Ok(arguments.into_iter().fold(i64::MIN, i64::max)),
+            ("or", _) => Ok(arguments.into_iter().fold(0, |all, each| all | each)),
+            ("alignto", &[value, align @ (1..)]) => Ok((value.wrapping_add(align - 1) / align).wrapping_mul(align)),
+            _ => Err(format!("cannot evaluate `{name}(…)`")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn precedence_and_functions_are_the_assemblers() {
+        let value = |text: &str| evaluate(text, &mut |name, _| Ok(name.len() as i64));
+        assert_eq!(value("1 + 6&3 * 2"), Ok(7));
+        assert_eq!(value("max(f.num_vgpr+2, 1, 0)-2"), Ok(10));
+        assert_eq!(value("(\"a b\"-0x10)>>32"), Ok(-1));
+        assert!(value("1/0").is_err() && value("1 2").is_err() && value(&"(".repeat(10_000)).is_err());
+    }
+}

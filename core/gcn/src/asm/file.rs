@@ -1,0 +1,286 @@
+//! Reads the layout of an assembly file: symbols, data and kernel descriptors.
+//!
+//! Instructions and expressions stay text until they are needed, so a fault in one kernel does not concern another.
+
+use rustc_hash::FxHashMap;
+use wavelens_protocol::{Diagnostic, Span};
+
+use super::expression::{evaluate, split_symbol};
+use super::metadata::KernelMetadata;
+
+/// One line of code.
+#[derive(Clone, Copy, Debug)]
+pub struct Statement<'a> {
+    pub text: &'a str,
+    /// From 1.
+    pub line: u32,
+    pub span: Span,
+    /// Its place in the code. Sizes are nominal, but right for what stands in a PC-relative address's sequence.
+    pub offset: u64,
+}
+
+/// The bytes from one label of a data section to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Data<'a> {
+    pub name: &'a str,
+    pub size: u64,
+    pub align: u64,
+    pub writable: bool,
+    /// Runs of bytes, each at its offset. The rest is zero.
+    pub bytes: Vec<(u64, Vec<u8>)>,
+    /// The offset, size and expression of each value that names a symbol.
+    pub fixups: Vec<(u64, usize, &'a str)>,
+}
+
+impl Data<'_> {
+    fn append(&mut self, bytes: &[u8]) {
+        match self.bytes.last_mut() {
+            Some((start, run)) if *start + run.len() as u64 == self.size => run.extend(bytes),
+            _ => self.bytes.push((self.size, bytes.to_vec())),
+        }
+        self.size = self.size.saturating_add(bytes.len() as u64);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition<'a> {
+    /// An offset in the code.
+    Code(u64),
+    /// An index in [`Assembly::data`].
+    Data(usize),
+    Expression(&'a str),
+}
+
+/// An `.amdhsa_kernel` block.
+#[derive(Clone, Debug)]
+pub struct Descriptor<'a> {
+    pub name: &'a str,
+    fields: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Descriptor<'a> {
+    /// The expression of a field, named without `.amdhsa_`.
+    pub fn field(&self, name: &str) -> Option<&'a str> {
+        self.fields.iter().find(|&&(field, _)| field == name).map(|&(_, value)| value)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Assembly<'a> {
+    /// The processor that `.amdgcn_target` names.
+    pub processor: Option<&'a str>,
+    pub code: Vec<Statement<'a>>,
+    pub data: Vec<Data<'a>>,
+    pub symbols: FxHashMap<&'a str, Definition<'a>>,
+    pub descriptors: Vec<Descriptor<'a>>,
+    metadata: Vec<&'a str>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Diagnostic> {
+        let mut reader = Reader { file: Self::default(), section: Section::Code, offset: 0, align: 1 };
+        let mut lines = (1..).zip(text.lines());
+        while let Some((number, line)) = lines.next() {
+            let mut rest = without_comment(line).trim();
+            let span = |part: &str| {
+                let start = (part.as_ptr().addr() - text.as_ptr().addr()) as u32;
+                Span { start, end: start + part.len() as u32 }
+            };
+            let error = |message: String| Diagnostic::error(message).at(span(line.trim()));
+            while let (label, after) = split_symbol(rest)
+                && let Some(after) = after.strip_prefix(':')
+            {
+                reader.label(label).map_err(error)?;
+                rest = after.trim_start();
+            }
+            if rest == ".amdgpu_metadata" {
+                let body = lines.by_ref().map(|(_, line)| line);
+                reader.file.metadata.extend(body.take_while(|line| line.trim() != ".end_amdgpu_metadata"));
+            } else if rest.starts_with('.') || split_symbol(rest).1.trim_start().starts_with('=') {
+                reader.directive(rest).map_err(error)?;
+            } else if !rest.is_empty() && reader.section == Section::Code {
+                reader.file.code.push(Statement { text: rest, line: number, span: span(rest), offset: reader.offset });
+                let is_filler = ["s_waitcnt", "s_nop", "s_delay_alu"].iter().any(|name| rest.starts_with(name));
+                reader.offset += if is_filler { 4 } else { 8 };
+            }
+        }
+        Ok(reader.file)
+    }
+
+    /// What `.amdgpu_metadata` says of a kernel.
+    pub fn metadata(&self, kernel: &str) -> Option<KernelMetadata<'a>> {
+        KernelMetadata::find(&self.metadata, kernel)
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    let (bytes, mut quoted, mut index) = (line.as_bytes(), false, 0);
+    while let Some(&byte) = bytes.get(index) {
+        match byte {
+            b'"' => quoted = !quoted,
+            b'\\' if quoted => index += 1,
+            b';' if !quoted => return &line[..index],
+            b'/' if !quoted && bytes.get(index + 1) == Some(&b'/') => return &line[..index],
+            _ => {}
+        }
+        index += 1;
+    }
+    line
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    Code,
+    Data {
+        writable: bool,
+    },
+    /// Notes and debug information, which are not loaded.
+    Other,
+}
+
+struct Reader<'a> {
+    file: Assembly<'a>,
+    section: Section,
+    offset: u64,
+    /// Of the next object.
+    align: u64,
+}
+
+fn constant(text: &str) -> Result<i64, String> {
+    evaluate(text, &mut |name, _| Err(format!("`{name}` is not a constant")))
+}
+
+impl<'a> Reader<'a> {
+    fn label(&mut self, name: &'a str) -> Result<(), String> {
+        let definition = match self.section {
+            Section::Code => Definition::Code(self.offset),
+            Section::Data { writable } => {
+                // `x$local` is a second name for `x`.
+                if !name.ends_with("$local") || self.file.data.is_empty() {
+                    self.file.data.push(Data { name, align: self.align, writable, ..Data::default() });
+                }
+                Definition::Data(self.file.data.len() - 1)
+            }
+            Section::Other => return Ok(()),
+        };
+        let is_numeric = name.starts_with(|c: char| c.is_ascii_digit());
+        match self.file.symbols.insert(name, definition) {
+            Some(_) if !is_numeric => Err(format!("the symbol `{name}` is defined twice")),
+            _ => Ok(()),
+        }
+    }
+
+    fn directive(&mut self, text: &'a str) -> Result<(), String> {
+        let (name, operands) = split_symbol(text);
+        let operands = operands.trim_start();
+        let (symbol, after) = split_symbol(operands);
+        let after = after.trim_start_matches([',', ' ', '\t']);
+        match name {
+            _ if operands.starts_with('=') => {
+                _ = self.file.symbols.insert(name, Definition::Expression(&operands[1..]))
+            }
+            ".set" | ".equ" => _ = self.file.symbols.insert(symbol, Definition::Expression(after)),
+            ".amdgcn_target" => {
+                let target = symbol.splitn(5, '-').nth(4).and_then(|target| target.split([':', '+']).next());
+                self.file.processor = target.filter(|name| !name.is_empty());
+            }
+            ".amdhsa_kernel" => {
+                let name = if operands.starts_with('"') { symbol } else { operands };
+                self.file.descriptors.push(Descriptor { name, fields: Vec::new() });
+            }
+            ".text" | ".data" | ".bss" | ".rodata" => self.section = section_named(name, ""),
+            ".section" => self.section = section_named(symbol, after),
+            ".p2align" => self.align = 1 << constant(symbol)?.clamp(0, 32),
+            ".comm" | ".lcomm" => {
+                let (size, align) = after.split_once(',').unwrap_or((after, "1"));
+                let (size, align) = (constant(size)? as u64, constant(align)? as u64);
+                self.file.symbols.insert(symbol, Definition::Data(self.file.data.len()));
+                self.file.data.push(Data { name: symbol, size, align, writable: true, ..Data::default() });
+            }
+            _ => {
+                if let (Some(field), Some(descriptor)) =
+                    (name.strip_prefix(".amdhsa_"), self.file.descriptors.last_mut())
+                {
+                    descriptor.fields.push((field, operands));
+                } else if let (Section::Data { .. }, Some(data)) = (self.section, self.file.data.last_mut()) {
+                    emit(data, name, operands)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn section_named(name: &str, flags: &str) -> Section {
+    let flags = flags.split('"').nth(1).unwrap_or_default();
+    let is = |prefix| name.starts_with(prefix);
+    if is(".text") || flags.contains('x') {
+        Section::Code
+    } else if is(".data") || is(".bss") || is(".rodata") || flags.contains('a') {
+        Section::Data { writable: (is(".data") || is(".bss") || flags.contains('w')) && !is(".data.rel.ro") }
+    } else {
+        Section::Other
+    }
+}
+
+/// Follows a directive that emits data, and passes over any other.
+fn emit<'a>(data: &mut Data<'a>, directive: &str, operands: &'a str) -> Result<(), String> {
+    const MAX_FILL: u64 = 1 << 26;
+    let size = match directive {
+        ".byte" => 1,
+        ".short" | ".2byte" => 2,
+        ".long" | ".int" | ".4byte" => 4,
+        ".quad" | ".8byte" => 8,
+        ".ascii" | ".asciz" | ".string" => {
+            data.append(&unescape(operands).ok_or("expected a string")?);
+            data.size = data.size.saturating_add(u64::from(directive != ".ascii"));
+            return Ok(());
+        }
+        ".zero" | ".space" | ".fill" => {
+            let numbers = operands.split(',').map(constant).collect::<Result<Vec<_>, _>>()?;
+            let at = |index: usize, usual| numbers.get(index).map_or(usual, |&number| number as u64);
+            let (size, value) = if directive == ".fill" { (at(1, 1).min(8), at(2, 0)) } else { (1, at(1, 0)) };
+            match at(0, 0) {
+                count if value == 0 => data.size = data.size.saturating_add(count.saturating_mul(size)),
+                count @ ..MAX_FILL => data.append(&value.to_le_bytes()[..size as usize].repeat(count as usize)),
+                _ => return Err(format!("{directive} repeats its value too often")),
+            }
+            return Ok(());
+        }
+        _ => return Ok(()),
+    };
+    for item in operands.split(',') {
+        let value = constant(item).unwrap_or_else(|_| {
+            data.fixups.push((data.size, size, item));
+            0
+        });
+        data.append(&value.to_le_bytes()[..size]);
+    }
+    Ok(())
+}
+
+fn unescape(quoted: &str) -> Option<Vec<u8>> {
+    let mut rest = quoted.strip_prefix('"')?.strip_suffix('"')?.bytes().peekable();
+    let mut bytes = Vec::new();
+    while let Some(byte) = rest.next() {
+        if byte != b'\\' {
+            bytes.push(byte);
+            continue;
+        }
+        let digits = std::iter::from_fn(|| rest.next_if(|c| (b'0'..=b'7').contains(c))).take(3);
+        if let Some(octal) = digits.map(|digit| u32::from(digit - b'0')).reduce(|sum, digit| sum * 8 + digit) {
+            bytes.push(octal as u8);
+            continue;
+        }
+        bytes.push(match rest.next()? {
+            b'b' => 8,
+            b't' => b'\t',
+            b'n' => b'\n',
+            b'f' => 12,
+            b'r' => b'\r',
+            b'x' => u8::from_str_radix(std::str::from_utf8(&[rest.next()?, rest.next()?]).ok()?, 16).ok()?,
+            other => other,
+        });
+    }
+    Some(bytes)
+}

@@ -1,0 +1,159 @@
+//! Reads the words that follow an instruction's operands, and the operands that have a symbolic form.
+
+use wavelens_protocol::Generation;
+
+use super::expression::integer;
+use super::names::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, UNUSED_BITS};
+use crate::isa::{Format, Op, Waits};
+use crate::mir::{Dpp, Modifiers, Select};
+
+const HARDWARE_REGISTERS: [(&str, i64); 7] = [
+    ("HW_REG_MODE", 1),
+    ("HW_REG_STATUS", 2),
+    ("HW_REG_TRAPSTS", 3),
+    ("HW_REG_SH_MEM_BASES", 15),
+    ("HW_REG_FLAT_SCR_LO", 20),
+    ("HW_REG_FLAT_SCR_HI", 21),
+    ("HW_REG_SHADER_CYCLES", 29),
+];
+
+pub(super) fn is_modifier(word: &str) -> bool {
+    let is_keyed =
+        word.split_once(':').is_some_and(|(key, _)| key.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_'));
+    is_keyed
+        || ["glc", "slc", "dlc", "offen", "idxen", "clamp", "gds", "lds", "tfe", "row_mirror", "row_half_mirror"]
+            .contains(&word)
+}
+
+/// The arguments of `name(a, b)`.
+fn arguments<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
+    Some(text.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')?.split(',').map(str::trim).collect())
+}
+
+/// Packs the numbers of `[a,b,c]` into fields of so many bits, the first lowest.
+fn list(text: &str, bits: u32) -> Option<u32> {
+    let mut items = text.strip_prefix('[')?.strip_suffix(']')?.rsplit(',');
+    items.try_fold(0u32, |packed, item| {
+        Some(packed << bits | item.trim().parse().ok().filter(|&item: &u32| item >> bits == 0)?)
+    })
+}
+
+fn select(text: &str) -> Option<Select> {
+    match text.split_once('_') {
+        Some(("BYTE", index)) => index.parse().ok().filter(|&index| index < 4).map(Select::Byte),
+        Some(("WORD", index)) => index.parse().ok().filter(|&index| index < 2).map(Select::Word),
+        _ => (text == "DWORD").then_some(Select::Dword),
+    }
+}
+
+/// `None` if the word is unknown or its value is wrong. A DPP control comes before the words that adjust it.
+pub(super) fn read_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
+    let (key, value) = word.split_once(':').unwrap_or((word, ""));
+    let row =
+        |control| Some(Dpp::Row { control, row_mask: 15, bank_mask: 15, bound_ctrl: false, fetch_inactive: false });
+    match (key, &mut modifiers.dpp) {
+        ("glc", _) => modifiers.glc = true,
+        ("slc", _) => modifiers.slc = true,
+        ("dlc", _) => modifiers.dlc = true,
+        ("offen", _) => modifiers.offen = true,
+        ("idxen", _) => modifiers.idxen = true,
+        ("clamp", _) => modifiers.clamp = true,
+        ("offset" | "offset0", _) => modifiers.offset = integer(value).or_else(|| swizzle(value))?.try_into().ok()?,
+        ("offset1", _) => modifiers.offset1 = integer(value)?.try_into().ok()?,
+        ("format", _) => modifiers.format = integer(value)?.try_into().ok()?,
+        ("mul" | "div", _) => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8 + 1,
+        ("op_sel", _) => {
+            let bits = list(value, 1)? as u8;
+            // The last of the list is the result's, however many sources there are.
+            let last = value.matches(',').count().min(3);
+            let has_result =
+                op.format() != Format::Vop3p && !matches!(op, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
+            modifiers.op_sel |= if has_result { bits & !(1 << last) | (bits >> last & 1) << 3 } else { bits };
+        }
+        ("op_sel_hi", _) => modifiers.op_sel_hi = list(value, 1)? as u8,
+        ("neg_lo", _) => modifiers.neg = list(value, 1)? as u8,
+        ("neg_hi", _) => modifiers.neg_hi = list(value, 1)? as u8,
+        ("dst_sel", _) => modifiers.sdwa.get_or_insert_default().dst = select(value)?,
+        ("src0_sel", _) => modifiers.sdwa.get_or_insert_default().src[0] = select(value)?,
+        ("src1_sel", _) => modifiers.sdwa.get_or_insert_default().src[1] = select(value)?,
+        ("dst_unused", _) => {
+            modifiers.sdwa.get_or_insert_default().dst_unused =
+                UNUSED_BITS.iter().position(|&name| name == value)? as u8;
+        }
+        ("quad_perm", dpp) => *dpp = row(list(value, 2)? as u16),
+        ("dpp8", dpp) => *dpp = Some(Dpp::Eight { selectors: list(value, 3)?, fetch_inactive: false }),
+        ("row_mask", Some(Dpp::Row { row_mask, .. })) => *row_mask = integer(value)? as u8,
+        ("bank_mask", Some(Dpp::Row { bank_mask, .. })) => *bank_mask = integer(value)? as u8,
+        // Older assemblers wrote the set bit as `bound_ctrl:0`.
+        ("bound_ctrl", Some(Dpp::Row { bound_ctrl, .. })) => *bound_ctrl = true,
+        ("fi", Some(Dpp::Row { fetch_inactive, .. } | Dpp::Eight { fetch_inactive, .. })) => {
+            *fetch_inactive = value != "0"
+        }
+        (_, dpp) => {
+            let fixed = DPP_FIXED.iter().find(|&&(name, _)| name == word).map(|&(_, control)| control);
+            let counted = || {
+                let amount = value.parse().ok().filter(|&amount: &u16| amount < 16)?;
+                Some(DPP_AMOUNTS.iter().find(|&&(name, _)| name == key)?.1 | amount)
+            };
+            *dpp = row(fixed.or_else(counted)?);
+        }
+    }
+    Some(())
+}
+
+fn swizzle(text: &str) -> Option<i64> {
+    let arguments = arguments(text, "swizzle")?;
+    let numbers: Option<Vec<i64>> =
+        arguments[1..].iter().map(|text| integer(text).filter(|n| (0..=32).contains(n))).collect();
+    let masks = |and: i64, or: i64, xor: i64| Some(and | or << 5 | xor << 10);
+    match (arguments[0], numbers.as_deref()) {
+        ("QUAD_PERM", Some(&[a, b, c, d])) => Some(0x8000 | a | b << 2 | c << 4 | d << 6),
+        ("SWAP", Some(&[size])) => masks(31, 0, size),
+        ("REVERSE", Some(&[size @ 1..=32])) => masks(31, 0, size - 1),
+        ("BROADCAST", Some(&[size, lane])) => masks(32 - size, lane, 0),
+        ("FFT", Some(&[mask])) => Some(0xe000 | mask),
+        ("ROTATE", Some(&[direction, size])) => Some(0xc000 | direction << 10 | size << 5),
+        ("BITMASK_PERM", _) => {
+            let pattern = arguments.get(1)?.trim_matches('"');
+            let bits =
+                |letters: &str| pattern.chars().take(5).fold(0, |bits, c| bits << 1 | i64::from(letters.contains(c)));
+            masks(bits("pi"), bits("1"), bits("i"))
+        }
+        _ => None,
+    }
+}
+
+/// The bits of `hwreg(…)`, `gpr_idx(…)` and of the one message that compute code sends.
+pub(super) fn symbolic_immediate(text: &str) -> Option<i64> {
+    if let Some(names) = arguments(text, "gpr_idx") {
+        let bit = |name: &str| ["SRC0", "SRC1", "SRC2", "DST"].iter().position(|&each| each == name);
+        return names.into_iter().try_fold(0, |mask, name| Some(mask | 1 << bit(name)?));
+    }
+    if text == "sendmsg(MSG_DEALLOC_VGPRS)" {
+        return Some(3);
+    }
+    let arguments = arguments(text, "hwreg")?;
+    let named = HARDWARE_REGISTERS.iter().find(|&&(name, _)| name == arguments[0]).map(|&(_, id)| id);
+    let (offset, size) =
+        if let [_, offset, size] = arguments[..] { (integer(offset)?, integer(size)?) } else { (0, 32) };
+    Some(named.or_else(|| integer(arguments[0]))? & 63 | (offset & 31) << 6 | (size.wrapping_sub(1) & 31) << 11)
+}
+
+/// The operand of `s_waitcnt`.
+pub(super) fn waits(text: &str, generation: Generation) -> Option<u64> {
+    if let Some(bits) = integer(text) {
+        return Some(bits as u64);
+    }
+    let mut waits = Waits::limits(generation);
+    for part in text.split([' ', '\t', '&', ',']).filter(|part| !part.is_empty()) {
+        let (name, count) = part.strip_suffix(')')?.split_once('(')?;
+        let counter = match name {
+            "vmcnt" => &mut waits.vm,
+            "expcnt" => &mut waits.exp,
+            "lgkmcnt" => &mut waits.lgkm,
+            _ => return None,
+        };
+        *counter = count.parse().ok()?;
+    }
+    Some(waits.encode(generation))
+}
