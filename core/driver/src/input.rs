@@ -3,43 +3,62 @@
 use wavelens_ir::Module;
 use wavelens_protocol::{Diagnostic, InputKind, ReadySetting};
 
+use crate::log::Log;
+use crate::paste::{self, Content, Pasted};
+
 /// Whatever a user handed over, read once. It can then be compiled under any number of configurations.
 pub struct Input {
-    text: String,
-    module: Option<Module>,
-    diagnostics: Vec<Diagnostic>,
+    pasted: Pasted,
 }
 
 impl Input {
-    /// Reads IR. It never fails: what is wrong is in [`Self::diagnostics`].
+    /// Reads IR, a log of LLVM's or assembly, however it was pasted. What is wrong is in [`Self::diagnostics`].
     pub fn read(bytes: &[u8]) -> Input {
-        let text = String::from_utf8_lossy(bytes).into_owned();
-        match wavelens_ir::parse(&text) {
-            Ok(parsed) => Input { text, module: Some(parsed.module), diagnostics: parsed.notes },
-            Err(diagnostics) => Input { text, module: None, diagnostics },
-        }
+        Input { pasted: paste::read(bytes) }
     }
 
     /// The text that every span points into.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.pasted.text
     }
 
     /// The errors in it, and notes on what was assumed.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.pasted.diagnostics
     }
 
-    pub(crate) fn kind(&self) -> InputKind {
-        InputKind::Ir
+    pub fn kind(&self) -> InputKind {
+        match self.pasted.content {
+            Content::Ir(_) | Content::Unreadable => InputKind::Ir,
+            Content::Log(_) => InputKind::Log,
+            Content::Assembly(_) => InputKind::Assembly,
+        }
     }
 
-    pub(crate) fn settings(&self) -> &[ReadySetting] {
-        &[]
+    /// The index of its dumps, if it is a log.
+    pub fn log(&self) -> Option<&Log> {
+        if let Content::Log(log) = &self.pasted.content { Some(log) } else { None }
+    }
+
+    /// If it is assembly, its text with any quoting and fences blanked.
+    pub fn assembly(&self) -> Option<&str> {
+        if let Content::Assembly(text) = &self.pasted.content { Some(text) } else { None }
+    }
+
+    /// What its `RUN:` lines ask for.
+    pub fn settings(&self) -> &[ReadySetting] {
+        &self.pasted.settings
     }
 
     pub(crate) fn module(&self) -> Result<&Module, Diagnostic> {
-        let first_error = || self.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned();
-        self.module.as_ref().ok_or_else(|| first_error().unwrap_or(Diagnostic::error("the input is not IR")))
+        let first_error = || self.diagnostics().iter().find(|diagnostic| diagnostic.is_error()).cloned();
+        match &self.pasted.content {
+            Content::Ir(module) => Ok(module),
+            Content::Log(_) => {
+                Err(Diagnostic::error("this is a log of LLVM's passes, not IR: check it, or open it in the page"))
+            }
+            Content::Assembly(_) => Err(Diagnostic::error("this is assembly, not IR: it can be run, but not compiled")),
+            Content::Unreadable => Err(first_error().unwrap_or(Diagnostic::error("the input is not IR"))),
+        }
     }
 }

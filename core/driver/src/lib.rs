@@ -21,22 +21,24 @@
 //! assert_eq!((lines[0].line, lines[0].scope), (2, Scope::Divergent));
 //! ```
 
+mod check;
 mod diff;
 mod explain;
 mod export;
 mod frame;
-mod check;
 mod input;
 mod isolation;
 mod listing;
+pub mod log;
+mod paste;
 mod pipeline;
 mod places;
 mod references;
 mod report;
 mod session;
 
-pub use explain::{Cause, Explanation};
 pub use check::{KernelCheck, Results, Trial};
+pub use explain::{Cause, Explanation};
 pub use input::Input;
 pub use isolation::running_pass;
 pub use pipeline::Clock;

@@ -40,9 +40,10 @@ pub use instruction::{
 pub use intern::Name;
 pub use intrinsic::Intrinsic;
 pub use layout::address_space;
+pub use literal::unescape_text;
 pub use metadata::{Metadata, MetadataId, MetadataNode};
 pub use module::{CallingConvention, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module, Variable};
-pub use parse::{Parsed, parse};
+pub use parse::{Parsed, is_opcode, parse};
 pub use print::Printer;
 pub use remark::{Remark, RemarkKind};
 pub use types::{FloatKind, Type, TypeKind, Types};

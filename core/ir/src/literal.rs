@@ -180,7 +180,8 @@ pub(crate) fn unescape(text: &str) -> Vec<u8> {
 /// Bytes that are not UTF-8 are held in text as characters from here up, in a private-use plane.
 const RAW_BYTES: u32 = 0x10_ff00;
 
-pub(crate) fn unescape_text(text: &str) -> String {
+/// A quoted name or string, given without its quotes, as a module holds it.
+pub fn unescape_text(text: &str) -> String {
     let mut decoded = String::with_capacity(text.len());
     for chunk in unescape(text).utf8_chunks() {
         decoded.push_str(chunk.valid());

@@ -13,7 +13,8 @@ const OPCODES: &str = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor 
     shufflevector extractvalue insertvalue call tail musttail notail va_arg ret br switch indirectbr invoke callbr \
     landingpad resume unreachable catchswitch catchpad cleanuppad catchret cleanupret";
 
-pub(super) fn is_opcode(word: &str) -> bool {
+/// Whether an instruction can begin with this word.
+pub fn is_opcode(word: &str) -> bool {
     OPCODES.split(' ').any(|opcode| opcode == word)
 }
 

@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 use wavelens_protocol::{Diagnostic, Span};
 
 use self::body::Scope;
+pub use self::instruction::is_opcode;
 use self::lexer::{Kind, Lexer, Token};
 use crate::attributes::AttributeSet;
 use crate::function::Function;
