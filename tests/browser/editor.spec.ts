@@ -94,15 +94,12 @@ test("a phone gets a unified diff, and can be typed on", async ({ explorer, page
 
   const panes = page.getByRole("navigation", { name: "Panes" });
   await explorer.click("Input", panes);
-  await explorer.editor.locator(".cm-line", { hasText: "%base =" }).click();
+  await explorer.editor.locator(".cm-line", { hasText: "%limit =" }).click();
   await page.keyboard.press("End");
   await page.keyboard.type("0");
-  await page.keyboard.press("ArrowLeft");
-  await page.keyboard.press("Backspace");
-  await page.keyboard.type("1");
   await explorer.click("Passes", panes);
   await explorer.step("input");
-  await expect(explorer.row("%base =")).toContainText("%group, 10");
+  await expect(explorer.row("%limit =")).toContainText("%group, 240");
 });
 
 test("a worker that is killed while it compiles is replaced, with the text intact", async ({ explorer, page }) => {

@@ -87,7 +87,8 @@ export class Explorer {
     const search = this.page.getByRole("searchbox", { name: "Find a pass" });
     await search.fill(name);
     await this.page.locator(`[data-step="${name}"]`).click();
-    await search.fill("");
+    // On a phone the list has given way to the result by now.
+    if (await search.isVisible()) await search.fill("");
     await this.settled();
   }
 
@@ -101,7 +102,7 @@ export class Explorer {
   }
 
   async select(text: string | RegExp) {
-    await this.row(text).first().locator(".sign").click();
+    await this.row(text).first().locator(".scope").click();
     await this.settled();
   }
 

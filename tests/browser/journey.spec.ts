@@ -48,8 +48,8 @@ test("the first screen is compiled, and gives the listings half its width", asyn
 
 test("an error is shown in place, and the last result stays, stale but working", async ({ explorer, page }) => {
   await explorer.open();
-  await explorer.paste(publicFile("examples/welcome.ll").replace("shl i32", "shove i32"), "error");
-  await expect(page.locator(".messages .error")).toContainText("9:11");
+  await explorer.paste(publicFile("examples/welcome.ll").replace("xor i32", "shove i32"), "error");
+  await expect(page.locator(".messages .error")).toContainText("9:12");
   await expect(page.locator(".cm-lintRange-error")).toContainText("shove");
   await expect(page.locator(".stale-note")).toBeVisible();
   await explorer.row("%sum =").click();

@@ -37,7 +37,7 @@ test("changes are marked to the token, any two steps compare, and machine units 
   await explorer.open();
   await explorer.step("amdgpu-lower-kernel-arguments");
   await expect(explorer.after.locator(".row.added").first()).toContainText("kernarg");
-  await expect(explorer.row("%half =").locator("mark")).toHaveText([/^%n\./]);
+  await expect(explorer.row("%slot =").locator("mark")).toHaveText(["%out.load"]);
 
   await explorer.step("sink");
   await expect(explorer.after.locator(".row.added")).toHaveCount(0);
@@ -46,7 +46,7 @@ test("changes are marked to the token, any two steps compare, and machine units 
   await expect(explorer.after.locator(".row.moved").first()).toBeVisible();
 
   await explorer.view("Assembly");
-  await expect(explorer.row("s_lshr_b32").getByRole("img", { name: "scalar unit" })).toBeVisible();
+  await expect(explorer.row("s_add_").getByRole("img", { name: "scalar unit" })).toBeVisible();
   await expect(explorer.row("v_cmp_").getByRole("img", { name: "vector unit" })).toBeVisible();
 });
 
@@ -115,7 +115,7 @@ test("the inspector explains a verdict link by link, and says why a pass left it
 test("an instruction is lit from its source line to its assembly", async ({ explorer, page }) => {
   await explorer.open();
   await explorer.paste(publicFile("examples/welcome.ll"));
-  await page.locator(".cm-lineNumbers .cm-gutterElement", { hasText: /^15$/ }).click();
+  await page.locator(".cm-lineNumbers .cm-gutterElement", { hasText: /^13$/ }).click();
   await expect(page.locator(".cm-lit")).toContainText("%inside =");
   await explorer.view("Assembly");
   await expect(explorer.after.locator(".row.lit", { hasText: "v_cmp_" })).toBeVisible();

@@ -33,10 +33,10 @@ test("a link restores the comparison, the selection, the notes and the run", asy
   await expect(reader.page.locator(".notice")).toHaveCount(0);
 });
 
-test("the page and the command line open each other's links", async ({ explorer, page, baseURL = "" }) => {
+test("the page and the command line open each other's links", async ({ explorer, page, baseURL }) => {
   const input = publicFile("examples/questions/xnor/orders-i64.ll");
   const flags = ["-mcpu=gfx906", "--function", "notd_u", "--pass", "combine"];
-  await explorer.open(commandLine(["link", "--base", baseURL, ...flags], input).trim());
+  await explorer.open(commandLine(["link", "--base", `${baseURL}`, ...flags], input).trim());
   await expect(explorer.currentStep).toHaveText("combine");
   await expect(explorer.command).toContainText("-mcpu=gfx906 --function=notd_u");
   await expect(page.locator(".notice")).toHaveCount(0);

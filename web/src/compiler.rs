@@ -222,7 +222,7 @@ impl Worker {
     async fn send(&self, query: &Query) -> Result<Reply, Failure> {
         let crashed = |crash: JsValue| match (crash.as_string(), serde_wasm_bindgen::from_value(crash)) {
             (Some(message), _) => Failure::Fault(format!("internal error: {message}")),
-            (None, Ok(Query::Quarantine { function, pass, reason })) => Failure::Panic { function, pass, reason },
+            (None, Ok((function, pass, reason))) => Failure::Panic { function, pass, reason },
             (None, _) => Failure::Gone,
         };
         let reply = JsFuture::from(self.host.ask(to_js(query))).await.map_err(crashed)?;

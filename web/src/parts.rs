@@ -97,8 +97,11 @@ pub fn when(
     condition: impl Fn() -> bool + Send + Sync + 'static,
     draw: impl Fn() -> AnyView + Send + 'static,
 ) -> AnyView {
-    let condition = Memo::new(move |_| condition());
-    live(move || condition.get().then(|| untrack(&draw)))
+    fn make(condition: Box<dyn Fn() -> bool + Send + Sync>, draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+        let condition = Memo::new(move |_| condition());
+        live(move || condition.get().then(|| untrack(&draw)))
+    }
+    make(Box::new(condition), Box::new(draw))
 }
 
 /// Draws an answer, or the reason that there is none.

@@ -49,6 +49,11 @@ fn spawn_boxed(task: LocalBoxFuture<'static, ()>) -> AbortHandle {
     handle
 }
 
+/// Runs `action` now and whenever what it read changes. It is boxed so that all effects share their code.
+pub fn effect(action: impl FnMut() + 'static) {
+    Effect::new(Box::new(action) as Box<dyn FnMut()>);
+}
+
 /// Starts a task that is dropped when the effect that started it runs again, or the view that holds it goes.
 pub fn spawn_scoped(task: impl Future<Output = ()> + 'static) {
     let handle = spawn(task);
@@ -68,7 +73,7 @@ where
 {
     let key = Memo::new(move |_| key());
     let (result, set_result) = signal(None);
-    Effect::new(move || match key.get() {
+    effect(move || match key.get() {
         Some(key) => {
             let task = untrack(|| compute(key));
             spawn_scoped(async move { set_result.set(Some(task.await)) });

@@ -81,7 +81,7 @@ fn reading(app: App, parts: Vec<Part>, next: Option<Entry>) -> AnyView {
     let passed = RwSignal::new(0);
     let pass = move || *passed.write() += 1;
     let frontier = Memo::new(move |_| stops.get(passed.get()).copied().unwrap_or(usize::MAX));
-    Effect::new(move || app.veiled.set(asks.get(frontier.get()) == Some(&true)));
+    tasks::effect(move || app.veiled.set(asks.get(frontier.get()) == Some(&true)));
     if let Some(first) = first_example {
         tasks::spawn_scoped(app.show_scene(scenes[first].clone()));
     }

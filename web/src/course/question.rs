@@ -81,7 +81,7 @@ pub fn question(app: App, asked: Question, scene: Scene, on_answer: Handler) -> 
     });
     let marked = RwSignal::new(Vec::<String>::new());
     let settled = RwSignal::new(false);
-    Effect::new(move || {
+    tasks::effect(move || {
         // A question that cannot be put must not hold up the lesson.
         if settled.get() || key.read().as_ref().is_some_and(Result::is_err) {
             on_answer();

@@ -12,6 +12,7 @@ use web_sys::{Element, MouseEvent};
 use crate::model::App;
 use crate::parts::*;
 use crate::shell::SHORTCUTS;
+use crate::tasks;
 
 #[derive(Clone, PartialEq)]
 pub enum Dialog {
@@ -28,7 +29,7 @@ pub enum Dialog {
 pub fn dialog(app: App) -> AnyView {
     let node = NodeRef::<html::Dialog>::new();
     let open = Memo::new(move |_| app.dialog.get());
-    Effect::new(move || match (node.get(), open.read().is_some()) {
+    tasks::effect(move || match (node.get(), open.read().is_some()) {
         (Some(node), true) if !node.open() => drop(node.show_modal()),
         (Some(node), false) => node.close(),
         _ => {}

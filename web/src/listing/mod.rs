@@ -110,10 +110,11 @@ fn make(app: App, request: Memo<Option<Request>>) -> AnyView {
     );
     let sheet = Memo::new(move |_| answer.get()?.ok());
     let listing = Listing { app, sheet, visible, scroll, opened_folds, sides: [NodeRef::new(), NodeRef::new()] };
-    Effect::new(move |last: Option<Option<Shared<Sheet>>>| {
-        let sheet = sheet.get()?;
-        listing.keep_in_view(last.flatten().as_deref(), &sheet);
-        Some(sheet)
+    let mut last = None;
+    tasks::effect(move || {
+        if let Some(sheet) = sheet.get() {
+            listing.keep_in_view(last.replace(sheet.clone()).as_deref(), &sheet);
+        }
     });
     let is_paired = Memo::new(move |_| sheet.get().is_some_and(|sheet| sheet.is_paired()));
     let caption = move |side| move || sheet.get().map(|sheet| caption(&sheet, side));

@@ -66,13 +66,13 @@ impl Model {
 pub(super) fn follow(app: App) {
     read_address(app);
     window_event_listener(ev::popstate, move |_| read_address(app));
-    Effect::new(move || {
+    tasks::effect(move || {
         if let Some((opened, compiled)) = app.link.opened.get().zip(app.current()) {
             app.link.opened.set(None);
             substitutions(&opened, &compiled).into_iter().for_each(|notice| app.notify(notice));
         }
     });
-    Effect::new(move || {
+    tasks::effect(move || {
         let (state, inputs, lesson) = (app.snapshot(), app.choices.inputs.get(), app.lesson.get());
         let has_result = app.current().is_some() || app.is_stale() || app.results.failure.read().is_some();
         // An address that has just been read stays as it is until there is something to put in its place.

@@ -159,7 +159,7 @@ impl Model {
             one_column: RwSignal::default(),
             embedded: browser::query_parameter("embed").is_some(),
         }));
-        Effect::new(move || tasks::set_failed(app.is_stale() || app.results.failure.read().is_some()));
+        tasks::effect(move || tasks::set_failed(app.is_stale() || app.results.failure.read().is_some()));
         address::follow(app);
         app
     }

@@ -76,7 +76,7 @@ fn editor(app: App) -> AnyView {
             Editor::new(&host, callback(move |_| *edits.write() += 1), callback(move |line| pick_line(app, line)));
         widget.set(Some(Box::leak(Box::new(editor))));
     });
-    Effect::new(move || {
+    tasks::effect(move || {
         if let Some(editor) = widget.get() {
             follow_text(app, editor, edits);
             follow_results(app, editor, messages);
@@ -101,7 +101,7 @@ fn editor(app: App) -> AnyView {
 /// Passes the user's typing to the model, and any other new text to the editor.
 fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
     let held = StoredValue::new(Shared::<String>::default());
-    Effect::new(move || {
+    tasks::effect(move || {
         if edits.get() == 0 {
             return;
         }
@@ -114,7 +114,7 @@ fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
             held.set_value(app.choices.inputs.get_untracked().main);
         });
     });
-    Effect::new(move || {
+    tasks::effect(move || {
         let text = app.choices.inputs.get().main;
         if text != held.get_value() && text.len() <= LARGEST_EDITED_BYTES {
             editor.load(&text);
@@ -125,20 +125,20 @@ fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
 
 fn follow_results(app: App, editor: &'static Editor, messages: Memo<Vec<Message>>) {
     let names = app.query::<Vec<String>>(|| Some(Query::Intrinsics));
-    Effect::new(move || names.read().iter().flatten().for_each(|names| editor.set_intrinsics(to_js(names))));
-    Effect::new(move || editor.set_messages(to_js(&*messages.read())));
+    tasks::effect(move || names.read().iter().flatten().for_each(|names| editor.set_intrinsics(to_js(names))));
+    tasks::effect(move || editor.set_messages(to_js(&*messages.read())));
     // Asked for after the pipeline, so that it never holds up the result.
     let verdicts = app.query::<Vec<LineVerdict>>(move || {
         let compiled = app.current().filter(|compiled| compiled.inputs.main.len() <= LARGEST_EDITED_BYTES)?;
         Some(Query::InputVerdicts { slot: 0, config: compiled.unit.config.clone() })
     });
-    Effect::new(move || verdicts.read().iter().flatten().for_each(|verdicts| editor.set_verdicts(to_js(verdicts))));
+    tasks::effect(move || verdicts.read().iter().flatten().for_each(|verdicts| editor.set_verdicts(to_js(verdicts))));
     let function_line = Memo::new(move |_| {
         let (reading, name) = (app.results.reading.get()?, app.results.function.get()?);
         Some(reading.overview.functions.iter().find(|function| function.name == name)?.line)
     });
-    Effect::new(move || function_line.get().into_iter().for_each(|line| editor.scroll_to(line)));
-    Effect::new(move || editor.light(app.inspected.account.get().and_then(|account| account.inspection.source_line)));
+    tasks::effect(move || function_line.get().into_iter().for_each(|line| editor.scroll_to(line)));
+    tasks::effect(move || editor.light(app.inspected.account.get().and_then(|account| account.inspection.source_line)));
 }
 
 /// Selects the instruction on a line of the editor, in whichever function that is.

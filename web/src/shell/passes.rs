@@ -78,8 +78,8 @@ fn entries(steps: &[Step], search: &str, is_wanted: &dyn Fn(&Step) -> bool) -> V
         if std::mem::replace(&mut stage, step.stage) != stage {
             entries.push(Entry::Heading { title: stage.title(), position });
         }
-        let is_notable =
-            step.changed || step.disabled || step.remarks > 0 || position == 0 || position + 1 == steps.len();
+        let has_refusals = step.switchable && step.remarks > 0;
+        let is_notable = step.changed || step.disabled || has_refusals || position == 0 || position + 1 == steps.len();
         match entries.last_mut() {
             _ if is_notable || !search.is_empty() || is_wanted(step) => entries.push(Entry::Step(step.name.clone())),
             Some(Entry::Folded(names)) => names.push(step.name.clone()),

@@ -92,6 +92,6 @@ fn example_note(app: App) -> Option<AnyView> {
         let changed = scene.varied(change);
         button("", &change.title, move || drop(tasks::spawn(app.show_scene(changed.clone()))))
     });
-    let content = view! { <div class="cluster"><p>{note}</p>{tries.collect_view()}</div> };
+    let content = view! { <p>{note} " " {tries.collect_view()}</p> };
     Some(banner("example-note", content.into_any(), Some(Box::new(move || app.example.set(None)))))
 }

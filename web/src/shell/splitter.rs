@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
 use crate::browser;
+use crate::tasks;
 
 #[derive(Clone, Copy)]
 pub struct Split {
@@ -34,7 +35,7 @@ const KEY_STEP: i32 = 24;
 pub fn splitter(split: Split) -> AnyView {
     let size = RwSignal::new(browser::stored(split.name).and_then(|size| size.parse::<i32>().ok()));
     let measured = RwSignal::new(SMALLEST);
-    Effect::new(move || {
+    tasks::effect(move || {
         if let Some((size, body)) = size.get().zip(document().body()) {
             let _ = body.style().set_property(&format!("--{}", split.name), &format!("{size}px"));
             browser::store(split.name, &size.to_string());

@@ -78,7 +78,7 @@ fn suggestions(app: App) -> AnyView {
 fn comparison(app: App, other: Memo<Option<Unit>>) -> AnyView {
     let answer = app.query::<Comparison>(move || Some(Query::Compare { left: other.get()?, right: app.unit()? }));
     let parting = move || answer.get()?.ok()?.parting;
-    Effect::new(move || {
+    tasks::effect(move || {
         if let Some((_, step)) = parting().filter(|_| app.choices.state.read_untracked().step.is_none()) {
             app.show_step(&step);
         }

@@ -52,7 +52,7 @@ fn step_title(app: App) -> AnyView {
     live(move || {
         let step = app.results.step.get()?;
         let help = if step.disabled { Some("Switched off") } else { PassInfo::named(&step.pass).map(|pass| pass.help) };
-        Some(view! { <h2>{step.name}</h2> <span class="soft fill">{help}</span> }.into_any())
+        Some(view! { <h2>{step.name}</h2> <span class="soft fill" title=help>{help}</span> }.into_any())
     })
 }
 

@@ -61,7 +61,7 @@ fn graph(app: App, point: Memo<Option<Point>>) -> AnyView {
         Memo::new(move |_| graph.read().as_ref().map(|graph| neighbourhood(graph, selected)).unwrap_or_default());
     let host = NodeRef::<Div>::new();
     let widget = RwSignal::<Option<GraphView>, _>::new_local(None);
-    Effect::new(move || {
+    tasks::effect(move || {
         let (Some(host), graph, kept) = (host.get(), graph.get().unwrap_or_default(), kept.get()) else { return };
         let drawing = to_js(&drawing(&graph, &kept));
         let pick = callback(move |index| {
@@ -76,7 +76,7 @@ fn graph(app: App, point: Memo<Option<Point>>) -> AnyView {
             }
         });
     });
-    Effect::new(move || {
+    tasks::effect(move || {
         let index = selected.get().and_then(|block| kept.read().binary_search(&block).ok());
         widget.read().iter().for_each(|widget| widget.select(index.map(|index| index as u32)));
     });

@@ -4,19 +4,18 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 use wavelens_driver::Session;
-use wavelens_protocol::Query;
 
 thread_local! {
     static SESSION: RefCell<Session> = RefCell::new(Session::new());
 }
 
-/// A panic cannot unwind here. What it throws is the query that tells the next worker to stop short of it.
+/// A panic cannot unwind here. It throws what the page needs to tell the next worker to stop short of it.
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
         let (function, pass) = wavelens_driver::running_pass();
-        let quarantine = Query::Quarantine { function, pass, reason: panic.to_string() };
-        wasm_bindgen::throw_val(serde_wasm_bindgen::to_value(&quarantine).unwrap_or_default());
+        let fault = (function, pass, panic.to_string());
+        wasm_bindgen::throw_val(serde_wasm_bindgen::to_value(&fault).unwrap_or_default());
     }));
 }
 
