@@ -1,28 +1,139 @@
 //! Hands prepared IR to the back end, and keeps what it shows.
 
-use wavelens_ir::{Function, Module};
-use wavelens_passes::CostModel;
-use wavelens_protocol::{Options, Stage};
+use std::sync::Arc;
+
+use wavelens_gcn::abi::ModuleFacts;
+use wavelens_gcn::isa::Format;
+use wavelens_gcn::{Line, Observer, Refusal, Steps, mir, select_function};
+use wavelens_ir::{Function, InstId, Module, Remark};
+use wavelens_passes::{CostModel, PassContext};
+use wavelens_protocol::{Config, Need, OptLevel, Options, PASSES, PassInfo, Stage};
 use wavelens_target::Subtarget;
 
-use super::{History, Runner};
+use super::plan::{Action, Plan};
+use super::stopwatch::Stopwatch;
+use super::{History, Job, Runner, Snapshot, span_of};
+use crate::isolation::isolate;
+
+const FIRST_STEP: &str = "legalize";
+
+/// Writes the back end's steps into a history.
+struct Recorder<'a> {
+    history: &'a mut History,
+    ir: &'a Function,
+    config: &'a Config,
+    job: Job<'a>,
+    stopwatch: &'a mut Stopwatch,
+}
+
+impl Recorder<'_> {
+    /// The back end's passes after the last that has been recorded.
+    fn still_to_come(&mut self) -> impl Iterator<Item = &'static PassInfo> + use<> {
+        let position = |name: &str| PASSES.iter().position(|pass| pass.name == name).unwrap_or(0);
+        PASSES[position(FIRST_STEP).max(position(&self.history.last_step().pass) + 1)..].iter()
+    }
+
+    /// The back end says nothing of a step that is switched off, but the user must see it to switch it on again.
+    fn record(&mut self, name: &str, snapshot: Option<Snapshot>, remarks: Vec<Remark>) {
+        for skipped in self.still_to_come().take_while(|pass| pass.name != name) {
+            if self.config.level != OptLevel::O0 && !self.config.options.is_enabled(skipped.name) {
+                self.history.begin(skipped.name, skipped.stage).disabled = true;
+            }
+        }
+        let record = self.history.begin(name, PassInfo::named(name).map_or(Stage::Machine, |pass| pass.stage));
+        (record.snapshot, record.remarks) = (snapshot, remarks);
+        self.stopwatch.lap(name);
+    }
+
+    /// A step is reported when it is over, so the one that failed is the next that must run.
+    fn record_failed_step(&mut self) {
+        let next = self.still_to_come().find(|pass| pass.need == Need::Required);
+        next.inspect(|pass| self.record(pass.name, None, Vec::new()));
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn is_listening(&self) -> bool {
+        self.job.snapshots || self.job.remarks
+    }
+
+    fn legalized(&mut self, listing: Vec<Line>, remarks: Vec<Remark>) {
+        self.record(FIRST_STEP, self.job.snapshots.then(|| Snapshot::Legal(listing.into())), remarks);
+    }
+
+    fn machine_step(&mut self, pass: &'static str, function: &mir::Function, remarks: Vec<Remark>) {
+        let is_changed = || {
+            let before = self.history.snapshot_at(self.history.steps.len() - 1).1.machine();
+            let now = function.blocks.values().map(|block| &block.insts);
+            before.is_none_or(|before| !before.blocks.values().map(|block| &block.insts).eq(now))
+        };
+        let snapshot = (self.job.snapshots && is_changed()).then(|| Snapshot::Machine(Arc::new(function.clone())));
+        self.record(pass, snapshot, remarks);
+    }
+
+    fn warn(&mut self, message: String, inst: Option<InstId>) {
+        self.history.warn(&message, span_of(self.ir, inst));
+    }
+}
+
+struct Unobserved;
+
+impl Observer for Unobserved {
+    fn is_listening(&self) -> bool {
+        false
+    }
+
+    fn legalized(&mut self, _: Vec<Line>, _: Vec<Remark>) {}
+
+    fn machine_step(&mut self, _: &'static str, _: &mir::Function, _: Vec<Remark>) {}
+
+    fn warn(&mut self, _: String, _: Option<InstId>) {}
+}
 
 /// Answers the passes' questions about selection.
 pub(super) struct SelectedLength<'a> {
     pub options: &'a Options,
+    pub facts: &'a ModuleFacts,
 }
 
 impl CostModel for SelectedLength<'_> {
-    fn selected_length(&self, _: &mut Module, _: &Function, _: &Subtarget) -> Option<u32> {
-        None
+    fn selected_length(&self, module: &mut Module, function: &Function, subtarget: &Subtarget) -> Option<u32> {
+        let mut function = function.clone();
+        let required = Plan::new(&Config { level: OptLevel::O0, ..Config::default() }, false).ok()?.private;
+        for step in required {
+            if let Action::Transform(pass) = step.action {
+                let mut context = PassContext::new(module, subtarget, self.options);
+                context.for_codegen = true;
+                pass(&mut function, &mut context).ok()?;
+            }
+        }
+        let mut steps = Steps { subtarget, options: self.options, optimise: true, observer: &mut Unobserved };
+        let code = select_function(module, self.facts, &function, &mut steps).ok()?;
+        let insts = code.blocks.values().flat_map(|block| &block.insts);
+        Some(insts.filter(|inst| inst.op.format() != Format::Pseudo).count() as u32)
     }
 }
 
 impl Runner<'_> {
-    pub(super) fn generate(&mut self, _: &Function, history: &mut History) -> Option<()> {
-        history.begin("legalize", Stage::Select);
-        let obstacle = history.subtarget.code_generation_obstacle();
-        history.refuse(obstacle.unwrap_or("there is no instruction selector".to_owned()), None);
+    pub(super) fn generate(&mut self, function: &Function, history: &mut History) -> Option<()> {
+        let quarantined = self.enter(FIRST_STEP, history);
+        let (subtarget, config) = (&history.subtarget.clone(), self.config);
+        let mut recorder = Recorder { history, ir: function, config, job: self.job, stopwatch: &mut self.stopwatch };
+        let compile = || {
+            let optimise = config.level != OptLevel::O0;
+            let mut steps = Steps { subtarget, options: &config.options, optimise, observer: &mut recorder };
+            select_function(&self.module, &self.facts, function, &mut steps)?;
+            Err::<(), _>(Refusal::new("there is no register allocator")) /*FINISH*/
+        };
+        let result = quarantined.and_then(|()| isolate(compile));
+        if !matches!(result, Ok(Ok(_))) {
+            recorder.record_failed_step();
+        }
+        match result {
+            Ok(Ok(compiled)) => return Some(compiled),
+            Ok(Err(Refusal { message, inst })) => history.refuse(message, span_of(function, inst)),
+            Err(panic) => history.fail(panic),
+        }
         None
     }
 

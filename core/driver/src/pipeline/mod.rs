@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use stopwatch::Clock;
 use stopwatch::Stopwatch;
 use wavelens_analysis::{Effects, Uniformity, convergence_warnings};
+use wavelens_gcn::abi::ModuleFacts;
 use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, RemarkKind};
 use wavelens_passes::{PassContext, Remarks};
 use wavelens_protocol::{Config, Diagnostic, OptLevel, Outcome, PipelineOptimise, Span, UnknownName, split_sign};
@@ -113,8 +114,9 @@ impl Compilation {
         let mut functions: Vec<History> = order.iter().filter_map(history).collect();
         let roots = selected.map_or_else(|| roots(&module, config), |selected| vec![selected]);
 
+        let facts = ModuleFacts::new(&module);
         stopwatch.lap("plan");
-        let mut runner = Runner { module, config, job, stopwatch };
+        let mut runner = Runner { module, config, job, facts, stopwatch };
         for phase in [&plan.shared, &plan.removal].into_iter().filter(|phase| !phase.is_empty()) {
             for history in &mut functions {
                 if let Some(function) = runner.run(phase, history) {
@@ -204,6 +206,7 @@ struct Runner<'a> {
     module: Module,
     config: &'a Config,
     job: Job<'a>,
+    facts: ModuleFacts,
     stopwatch: Stopwatch,
 }
 
@@ -256,11 +259,11 @@ impl Runner<'_> {
         }
     }
 
-    /// Begins a step, and says whether it may run.
-    fn enter(&self, pass: &str, history: &mut History) -> bool {
+    /// Begins a step. If it is in quarantine, the error is the panic that it would end in.
+    fn enter(&self, pass: &str, history: &History) -> Result<(), String> {
         announce(&history.name, pass);
         let known = self.job.quarantine.iter().find(|known| known.function == history.name && known.pass == pass);
-        known.inspect(|known| history.fail(known.reason.clone())).is_none()
+        known.map_or(Ok(()), |known| Err(known.reason.clone()))
     }
 
     /// Runs steps on a copy of the module's body, and returns the result unless the function's pipeline has ended.
@@ -269,8 +272,10 @@ impl Runner<'_> {
         for step in steps {
             let disabled = !self.config.options.is_enabled(&step.pass);
             history.begin(&step.pass, step.stage).disabled = disabled;
-            if !disabled && self.enter(&step.pass, history) {
-                isolate(|| self.step(step, &mut function, history)).unwrap_or_else(|panic| history.fail(panic));
+            if !disabled {
+                self.enter(&step.pass, history)
+                    .and_then(|()| isolate(|| self.step(step, &mut function, history)))
+                    .unwrap_or_else(|panic| history.fail(panic));
                 self.stopwatch.lap(&step.pass);
             }
             if !history.is_running() {
@@ -292,7 +297,7 @@ impl Runner<'_> {
                 return;
             }
         };
-        let cost_model = backend::SelectedLength { options: &self.config.options };
+        let cost_model = backend::SelectedLength { options: &self.config.options, facts: &self.facts };
         let mut context = PassContext::new(&mut self.module, &history.subtarget, &self.config.options);
         context.remarks = Remarks::new(self.job.remarks);
         context.cost_model = Some(&cost_model);
