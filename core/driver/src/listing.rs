@@ -43,10 +43,6 @@ impl Listing {
     pub fn line(&self, id: u32) -> Option<&Line> {
         self.lines.iter().find(|line| line.id == Some(id))
     }
-
-    pub fn text(&self) -> String {
-        self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
-    }
 }
 
 /// What a line of assembly or of machine IR looks like.

@@ -11,7 +11,7 @@ use crate::session::Answer;
 pub(super) fn address(session: &mut Session, view: &View) -> Answer<String> {
     let config = &view.unit.config;
     let timeline = session.timeline(&view.unit)?;
-    let (document, history) = (session.document(0)?, timeline.history());
+    let (document, history) = (session.document(0)?, timeline.compiled()?.1);
     let mut source = only_function(document.module()?.clone(), history.id);
     let missing = beyond_llvm(config);
     if !missing.is_empty() {

@@ -56,14 +56,14 @@ fn ir_checks(module: &Module, function: &Function) -> String {
 
 /// The test of one IR pass, on the user's own input if the pass has work to do there, else on what it was given.
 fn opt_test(timeline: &Timeline, view: &View, index: usize) -> Answer<(String, String, Module)> {
-    let (history, step) = (timeline.history(), &timeline.pipeline.steps[index]);
+    let ((compilation, history), step) = (timeline.compiled()?, &timeline.pipeline.steps[index]);
     let config = Config { passes: Some(vec![step.pass.clone()]), ..view.unit.config.clone() };
     let job = Job { function: Some(&view.unit.function), snapshots: true, ..Job::default() };
     let run = |module: &Module| Compilation::new(module.clone(), &config, job).map_err(|error| error.message);
     let mut input = Module::clone(timeline.document.module()?);
     let mut result = run(&input)?;
     if step.changed && result.function(&history.name).is_none_or(|history| history.steps[1].snapshot.is_none()) {
-        input = timeline.compilation.module_after(&history.steps[index - 1].name);
+        input = compilation.module_after(&history.steps[index - 1].name);
         result = run(&input)?;
     }
     let mut flags = vec!["-S".to_owned()];
@@ -81,7 +81,7 @@ fn llc_test(timeline: &Timeline, view: &View) -> Answer<(String, String, Module)
     if let Some(reason) = timeline.pipeline.outcome.reason() {
         return Err(format!("there is no code to make a test of: {reason}"));
     }
-    let history = timeline.history();
+    let (compilation, history) = timeline.compiled()?;
     let listing = timeline.frame(history.steps.len() - 1)?.listing(false);
     let mut mnemonics: Vec<&str> = Vec::new();
     for line in
@@ -95,7 +95,7 @@ fn llc_test(timeline: &Timeline, view: &View) -> Answer<(String, String, Module)
     }
     let mut flags = target_flags(&view.unit.config, &history.subtarget);
     flags.push(level_flag(&view.unit.config));
-    let symbol = timeline.compilation.module.global_text(history.id);
+    let symbol = compilation.module.global_text(history.id);
     let mut checks = directive("CHECK-LABEL", &format!("{}:", &symbol[1..]));
     checks.extend(mnemonics.iter().map(|mnemonic| directive("CHECK-DAG", mnemonic)));
     Ok((run_line("llc", &flags), checks, timeline.document.module()?.clone()))
@@ -117,5 +117,5 @@ pub(super) fn test(session: &mut Session, view: &View) -> Answer<String> {
             missing.join(" ")
         );
     }
-    Ok(format!("{text}\n{checks}\n{}", only_function(input, timeline.history().id)))
+    Ok(format!("{text}\n{checks}\n{}", only_function(input, timeline.compiled()?.1.id)))
 }

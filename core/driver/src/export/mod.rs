@@ -6,7 +6,7 @@ mod markdown;
 
 use rustc_hash::FxHashSet;
 use wavelens_ir::{GlobalId, Module};
-use wavelens_protocol::{Config, Export, ExportKind, Side, State, Unit};
+use wavelens_protocol::{Config, Export, ExportKind, Level, State, Unit};
 
 use crate::pipeline::find_definition;
 use crate::references::reachable;
@@ -65,8 +65,9 @@ impl Session {
             ExportKind::Lit => ("ll", lit::test(self, &view)?),
             ExportKind::CompilerExplorer => ("url", compiler_explorer::address(self, &view)?),
             ExportKind::Listing => {
-                let frame = self.frame(&view.unit.at(&view.step, Side::After))?;
-                (if frame.snapshot.ir().is_some() { "ll" } else { "s" }, frame.text())
+                let timeline = self.timeline(&view.unit)?;
+                let index = timeline.find(&view.step)?;
+                (if timeline.pipeline.steps[index].level == Level::Ir { "ll" } else { "s" }, timeline.text(index))
             }
             ExportKind::Assembly => {
                 let config = Config { passes: None, ..state.config.clone() };

@@ -9,34 +9,37 @@ use wavelens_protocol::{
 
 use super::{Answer, Session, Timeline};
 use crate::diff::{in_order, match_unique};
+use crate::log::first_difference;
 use crate::pipeline::{Compilation, Job};
 
 /// One processor of each family for which code is generated.
 const MATRIX_PROCESSORS: &[&str] = &["generic", "gfx900", "gfx906", "gfx1010", "gfx1030", "gfx1100"];
 
 /// The first steps after which two timelines differ. They are compared wherever they have just run the same step.
-fn parting(left: &Timeline, right: &Timeline) -> Answer<Option<(usize, usize)>> {
+fn parting(left: &Timeline, right: &Timeline) -> Option<(usize, usize)> {
+    if let Some((left, right)) = left.trail().zip(right.trail()) {
+        return first_difference(left, right).map(|parting| (parting.left, parting.right));
+    }
     let (left_steps, right_steps) = (&left.pipeline.steps, &right.pipeline.steps);
     let names = |steps| <[Step]>::iter(steps).map(|step| Some(step.name.as_str())).collect::<Vec<_>>();
     let mut common = in_order(&match_unique(&names(left_steps), &names(right_steps)), |_| 1);
     common.push((left_steps.len() - 1, right_steps.len() - 1));
 
-    let text = |timeline: &Timeline, index| timeline.frame(index).map(|frame| frame.listing(true).text());
     let mut agreed = (0, 0);
     for (index, other) in common {
         let first_change = |steps: &[Step], from: usize, to: usize| (from + 1..=to).find(|&at| steps[at].changed);
         let changed = (first_change(left_steps, agreed.0, index), first_change(right_steps, agreed.1, other));
-        if (index == 0 || changed != (None, None)) && text(left, index)? != text(right, other)? {
+        if (index == 0 || changed != (None, None)) && left.text(index) != right.text(other) {
             // A step that only one side has here, such as Sink in another position, is where they really part.
-            return Ok(Some(match changed {
+            return Some(match changed {
                 (Some(at), _) if at < index => (at, agreed.1),
                 (_, Some(at)) if at < other => (agreed.0, at),
                 _ => (index, other),
-            }));
+            });
         }
         agreed = (index, other);
     }
-    Ok((left.pipeline.outcome.status() != right.pipeline.outcome.status()).then_some(agreed))
+    (left.pipeline.outcome.status() != right.pipeline.outcome.status()).then_some(agreed)
 }
 
 impl Session {
@@ -44,7 +47,7 @@ impl Session {
         let (left, right) = (self.timeline(left)?, self.timeline(right)?);
         let outcome = |timeline: &Timeline| timeline.pipeline.outcome.clone();
         let name = |timeline: &Timeline, index: usize| timeline.pipeline.steps[index].name.clone();
-        let parting = parting(&left, &right)?.map(|(index, other)| (name(&left, index), name(&right, other)));
+        let parting = parting(&left, &right).map(|(index, other)| (name(&left, index), name(&right, other)));
         Ok(Comparison { parting, left: outcome(&left), right: outcome(&right) })
     }
 

@@ -46,7 +46,7 @@ impl Session {
         let (timeline, frame) = (self.timeline(&point.unit)?, self.frame(point)?);
         let mut inspection = frame.inspect(id)?;
         inspection.source_line.iter_mut().for_each(self.line_mover(&point.unit)?);
-        if !timeline.keeps_ids() {
+        if timeline.compiled().is_err() {
             return Ok(inspection);
         }
         let steps = timeline.pipeline.steps.len();

@@ -132,17 +132,23 @@ impl Session {
     }
 
     pub(crate) fn diff(&mut self, before: &Point, after: &Point, window: &Window) -> Answer<Diff> {
-        let frames = (self.frame(before)?, self.frame(after)?);
-        let (left, right) = (frames.0.listing(window.attributes), frames.1.listing(window.attributes));
-        let timeline = self.timeline(&after.unit)?;
+        let (earlier, timeline) = (self.timeline(&before.unit)?, self.timeline(&after.unit)?);
+        let indices = (earlier.index_of(before)?, timeline.index_of(after)?);
+        // Text can only be compared with text.
+        let frames = earlier.frame(indices.0).ok().zip(timeline.frame(indices.1).ok());
+        let (left, right) = match &frames {
+            Some((left, right)) => (left.listing(window.attributes), right.listing(window.attributes)),
+            None => (earlier.text_listing(indices.0), timeline.text_listing(indices.1)),
+        };
         let is_current = |known: &Rc<Alignment>| Rc::ptr_eq(&known.left, &left) && Rc::ptr_eq(&known.right, &right);
         let alignment = self.alignment.take().filter(is_current);
-        let related = before.unit == after.unit && timeline.keeps_ids();
+        let related = before.unit == after.unit && timeline.compiled().is_ok();
         let alignment =
             self.alignment.insert(alignment.unwrap_or_else(|| Rc::new(Alignment::new(left, right, related))));
 
         let remarked = timeline.remarks(timeline.find(&after.step)?).filter_map(|remark| remark.ids.first().copied());
         let mut diff = alignment.window(window, &remarked.collect());
+        let Some(frames) = frames else { return Ok(diff) };
         let movers = (self.line_mover(&before.unit)?, self.line_mover(&after.unit)?);
         for row in &mut diff.rows {
             for (line, frame, move_line) in

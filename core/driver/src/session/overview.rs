@@ -13,22 +13,35 @@ use crate::pipeline::{check_target, span_of};
 
 const MOST_RELEVANT_FEATURES: usize = 6;
 
+fn kernels_of_assembly(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.trim().strip_prefix(".amdhsa_kernel")).map(|name| name.trim().trim_matches('"'))
+}
+
 impl Document {
     pub(crate) fn overview(&self, config: &Config) -> Overview {
         let mut overview =
             Overview { kind: self.input.kind(), settings: self.input.settings().to_vec(), ..Overview::default() };
         overview.messages = self.input.diagnostics().iter().map(|diagnostic| self.message(diagnostic)).collect();
-        let Ok(module) = self.input.module() else { return overview };
-        if let Err(unknown) = check_target(module, config) {
-            overview.messages.push(self.message(&unknown.into()));
-            return overview;
-        }
-        let summary = |body: &Function| FunctionSummary {
-            name: module.global_name(body.id).to_owned(),
-            is_kernel: module.header(body).convention.is_kernel(),
-            line: self.lines.line(module.globals[body.id].span.start),
+        let summary = |name: &str, is_kernel, offset| FunctionSummary {
+            name: name.to_owned(),
+            is_kernel,
+            line: self.lines.line(offset),
         };
-        overview.functions = module.definitions().map(|body| summary(body)).collect();
+        if let Some(log) = self.input.log() {
+            overview
+                .functions
+                .extend(log.functions().iter().map(|found| summary(&found.name, found.is_kernel, found.offset)));
+        } else if let Some(assembly) = self.input.assembly() {
+            overview.functions.extend(kernels_of_assembly(assembly).map(|name| summary(name, true, 0)));
+        } else if let Ok(module) = self.input.module() {
+            match check_target(module, config) {
+                Err(unknown) => overview.messages.push(self.message(&unknown.into())),
+                Ok(()) => overview.functions.extend(module.definitions().map(|body| {
+                    let is_kernel = module.header(body).convention.is_kernel();
+                    summary(module.global_name(body.id), is_kernel, module.globals[body.id].span.start)
+                })),
+            }
+        }
         overview.functions.sort_by_key(|function| function.line);
         let kernel = overview.functions.iter().find(|function| function.is_kernel);
         overview.suggested_function = kernel.or(overview.functions.first()).map(|function| function.name.clone());

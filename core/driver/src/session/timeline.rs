@@ -4,26 +4,37 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use wavelens_protocol::{
-    Config, Outcome, PassInfo, Pipeline, Point, Side, Step, StepRemark, Unit, UnknownName, result_hash,
+    Config, EffectiveTarget, Level, Outcome, PassInfo, Pipeline, Point, Side, Stage, Step, StepRemark, Unit,
+    UnknownName, result_hash,
 };
+use wavelens_target::Subtarget;
 
 use super::overview::effective_target;
 use super::{Answer, Document};
 use crate::diff::count_changes;
 use crate::frame::Frame;
-use crate::pipeline::{Compilation, History, Job, Quarantined};
+use crate::listing::Listing;
+use crate::log::{Log, LogStep, Reassembled, Trail};
+use crate::pipeline::{Compilation, History, Job, Quarantined, Snapshot};
 use crate::report::step_remark;
 
 /// The passes that people come to see, the most telling first.
 const SIGHTS: &[&str] = &["sink", "combine", "aggressive-instcombine", "structurizecfg"];
 
+enum Origin {
+    Compiled(Box<Compilation>),
+    Log(Trail),
+    Assembly,
+}
+
 pub(crate) struct Timeline {
     /// The input that it was made from.
     pub document: Rc<Document>,
     pub pipeline: Pipeline,
-    pub compilation: Compilation,
+    origin: Origin,
     unit: Unit,
-    frames: Vec<OnceCell<Rc<Frame>>>,
+    frames: Vec<OnceCell<Answer<Rc<Frame>>>>,
+    texts: Vec<OnceCell<Rc<Listing>>>,
 }
 
 /// The pass whose behaviour an option changes.
@@ -66,37 +77,93 @@ fn steps(history: &History) -> Vec<Step> {
     history.steps.iter().enumerate().map(step).collect()
 }
 
+fn compiled(document: &Document, unit: &Unit, quarantine: &[Quarantined]) -> Answer<(Pipeline, Origin)> {
+    let job = Job { function: Some(&unit.function), snapshots: true, remarks: true, quarantine, ..Job::default() };
+    let compilation = Compilation::new(document.module()?.clone(), &unit.config, job).map_err(|error| error.message)?;
+    let history = compilation.function(&unit.function).expect("the selected function is compiled");
+
+    let steps = steps(history);
+    let diagnostics = compilation.notes.iter().chain(&history.warnings).cloned().chain(compilation.error_of(history));
+    let last = history.snapshot_at(steps.len() - 1).1;
+    let pipeline = Pipeline {
+        suggested_step: suggested_step(&steps, &history.outcome, &unit.config).to_owned(),
+        outcome: history.outcome.clone(),
+        target: effective_target(&compilation.module, history.ir_at(0), &history.subtarget, &unit.config),
+        messages: diagnostics.map(|diagnostic| document.message(&diagnostic)).collect(),
+        result_hash: result_hash(&last.text(&compilation.module, &history.subtarget)),
+        steps,
+    };
+    Ok((pipeline, Origin::Compiled(Box::new(compilation))))
+}
+
+/// A step of somebody else's compiler.
+fn foreign_step(name: &str, pass: &str, stage: Stage, level: Level, changed: bool) -> Step {
+    let (name, pass) = (name.to_owned(), pass.to_owned());
+    Step { name, pass, stage, level, changed, changes: 0, remarks: 0, switchable: false, disabled: false }
+}
+
+fn foreign_pipeline(steps: Vec<Step>, target: EffectiveTarget, last_text: &str, config: &Config) -> Pipeline {
+    let suggested_step = suggested_step(&steps, &Outcome::Finished, config).to_owned();
+    Pipeline {
+        steps,
+        outcome: Outcome::Finished,
+        target,
+        messages: vec![],
+        suggested_step,
+        result_hash: result_hash(last_text),
+    }
+}
+
+fn logged(log: &Log, unit: &Unit) -> Answer<(Pipeline, Origin)> {
+    let names = log.functions().iter().map(|function| function.name.as_str());
+    let trail =
+        log.trail(&unit.function).ok_or_else(|| UnknownName::new("function", &unit.function, names).to_string())?;
+    let step = |(index, step): (usize, &LogStep)| {
+        let stage = if index == 0 {
+            Stage::Input
+        } else if step.is_machine {
+            Stage::Machine
+        } else {
+            Stage::Prepare
+        };
+        foreign_step(&step.name, &step.pass, stage, step.level, step.changed)
+    };
+    let target = trail.module(0).ok().and_then(|first| {
+        let function = first.module.body(first.function)?;
+        let subtarget = Subtarget::new(&first.module, function, &unit.config.target);
+        Some(effective_target(&first.module, function, &subtarget, &unit.config))
+    });
+    let (steps, last) = (trail.steps.iter().enumerate().map(step).collect(), trail.text(trail.steps.len() - 1));
+    Ok((foreign_pipeline(steps, target.unwrap_or_default(), &last, &unit.config), Origin::Log(trail)))
+}
+
 impl Timeline {
     pub fn new(document: Rc<Document>, unit: &Unit, quarantine: &[Quarantined]) -> Answer<Timeline> {
-        let job = Job { function: Some(&unit.function), snapshots: true, remarks: true, quarantine, ..Job::default() };
-        let compilation =
-            Compilation::new(document.module()?.clone(), &unit.config, job).map_err(|error| error.message)?;
-        let history = compilation.function(&unit.function).expect("the selected function is compiled");
-
-        let steps = steps(history);
-        let diagnostics =
-            compilation.notes.iter().chain(&history.warnings).cloned().chain(compilation.error_of(history));
-        let pipeline = Pipeline {
-            suggested_step: suggested_step(&steps, &history.outcome, &unit.config).to_owned(),
-            outcome: history.outcome.clone(),
-            target: effective_target(&compilation.module, history.ir_at(0), &history.subtarget, &unit.config),
-            messages: diagnostics.map(|diagnostic| document.message(&diagnostic)).collect(),
-            result_hash: result_hash(
-                &history.snapshot_at(steps.len() - 1).1.text(&compilation.module, &history.subtarget),
-            ),
-            steps,
+        let (pipeline, origin) = match (document.input.log(), document.input.assembly()) {
+            (Some(log), _) => logged(log, unit)?,
+            (_, Some(assembly)) => {
+                let steps = vec![foreign_step("input", "input", Stage::Input, Level::Text, false)];
+                (foreign_pipeline(steps, EffectiveTarget::default(), assembly, &unit.config), Origin::Assembly)
+            }
+            _ => compiled(&document, unit, quarantine)?,
         };
-        let frames = vec![OnceCell::new(); pipeline.steps.len()];
-        Ok(Timeline { document, pipeline, compilation, unit: unit.clone(), frames })
+        let count = pipeline.steps.len();
+        let (frames, texts) = (vec![OnceCell::new(); count], vec![OnceCell::new(); count]);
+        Ok(Timeline { document, pipeline, origin, unit: unit.clone(), frames, texts })
     }
 
-    pub fn history(&self) -> &History {
-        self.compilation.function(&self.unit.function).expect("the selected function is compiled")
+    /// Our own compilation, in which an instruction has the same id in every frame.
+    pub fn compiled(&self) -> Answer<(&Compilation, &History)> {
+        match &self.origin {
+            Origin::Compiled(all) => {
+                Ok((all, all.function(&self.unit.function).expect("the selected function is compiled")))
+            }
+            _ => Err("that needs IR as the input, and not a log or assembly".to_owned()),
+        }
     }
 
-    /// Whether an instruction has the same id in every frame.
-    pub fn keeps_ids(&self) -> bool {
-        true
+    pub fn trail(&self) -> Option<&Trail> {
+        if let Origin::Log(trail) = &self.origin { Some(trail) } else { None }
     }
 
     pub fn find(&self, step: &str) -> Answer<usize> {
@@ -115,19 +182,51 @@ impl Timeline {
     }
 
     pub fn remarks(&self, index: usize) -> impl Iterator<Item = StepRemark> {
-        let record = &self.history().steps[index];
-        record.remarks.iter().map(|remark| step_remark(&record.name, remark))
+        let records = self.compiled().into_iter().map(move |(_, history)| &history.steps[index]);
+        records.flat_map(|record| record.remarks.iter().map(|remark| step_remark(&record.name, remark)))
     }
 
-    /// The function after step `index`.
+    /// The function after step `index`, if that is more to us than text.
     pub fn frame(&self, index: usize) -> Answer<Rc<Frame>> {
-        let history = self.history();
-        let (index, snapshot) = history.snapshot_at(index);
+        let (options, flags) = (self.unit.config.options.clone(), &self.unit.config.target);
+        if let Ok((compilation, history)) = self.compiled() {
+            let (index, snapshot) = history.snapshot_at(index);
+            let make = || {
+                let (module, subtarget, ir) =
+                    (compilation.module.clone(), history.subtarget.clone(), history.ir_at(index));
+                Ok(Rc::new(Frame::new(
+                    module,
+                    subtarget,
+                    options,
+                    snapshot.clone(),
+                    ir.clone(),
+                    Some(self.document.clone()),
+                )))
+            };
+            return self.frames[index].get_or_init(make).clone();
+        }
+        let trail = self.trail().filter(|trail| trail.steps[index].level == Level::Ir);
+        let trail =
+            trail.ok_or("this step is shown as text, and is not analysed: choose one that shows the function's IR")?;
         let make = || {
-            let (module, ir) = (self.compilation.module.clone(), history.ir_at(index).clone());
-            let (subtarget, options) = (history.subtarget.clone(), self.unit.config.options.clone());
-            Rc::new(Frame::new(module, subtarget, options, snapshot.clone(), ir, Some(self.document.clone())))
+            let Reassembled { module, function, .. } = trail.module(index).map_err(|error| error.message)?;
+            let ir = module.body(function).ok_or("the function is not there at this step")?.clone();
+            let subtarget = Subtarget::new(&module, &ir, flags);
+            Ok(Rc::new(Frame::new(Rc::new(module), subtarget, options, Snapshot::Ir(ir.clone()), ir, None)))
         };
-        Ok(self.frames[index].get_or_init(make).clone())
+        self.frames[index].get_or_init(make).clone()
+    }
+
+    /// The function after step `index`, as LLVM's tools print it.
+    pub fn text(&self, index: usize) -> String {
+        match &self.origin {
+            Origin::Compiled(_) => self.frame(index).map(|frame| frame.text()).unwrap_or_default(),
+            Origin::Log(trail) => trail.text(index),
+            Origin::Assembly => self.document.input.assembly().unwrap_or_default().to_owned(),
+        }
+    }
+
+    pub fn text_listing(&self, index: usize) -> Rc<Listing> {
+        self.texts[index].get_or_init(|| Rc::new(Listing::of_text(&self.text(index)))).clone()
     }
 }
