@@ -1,4 +1,4 @@
-; RUN: wavelens llc -mcpu=gfx1030 -stop-after=dce -disable-output %s
+; RUN: wavelens llc -mcpu=gfx1030 -stop-after=dce --remarks -disable-output %s
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @barriers() {
@@ -33,7 +33,22 @@ exit:
   ret void
 }
 
-define i32 @selector(i32 %value, i32 %lane) {
+define i32 @selector(i32 %value) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %picked = call i32 @llvm.amdgcn.readlane.i32(i32 %value, i32 %lane)
   ret i32 %picked
+}
+
+; Only a note: whether %rounds is uniform is up to the callers.
+define void @helper(i32 %rounds) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.amdgcn.s.barrier()
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %rounds
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
 }

@@ -1,14 +1,35 @@
 //! Convergent operations that may not do what their author meant.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use wavelens_ir::{Function, InstId, Intrinsic, Module, Printer, Remark, RemarkKind};
-use wavelens_protocol::Scope;
+use wavelens_protocol::{Scope, UniformityPrecision};
+use wavelens_target::Subtarget;
 
 use super::OperationScopes;
 use crate::uniformity::{Masks, Uniformity, threads};
 
-pub fn convergence_warnings(module: &Module, function: &Function, uniformity: &Uniformity) -> Vec<Remark> {
+/// Warnings, and notes for what would be right if the function's callers passed uniform arguments.
+pub fn convergence_warnings(
+    module: &Module,
+    function: &Function,
+    subtarget: &Subtarget,
+    precision: UniformityPrecision,
+) -> Vec<Remark> {
+    let mut remarks = find(module, function, &Uniformity::new(module, function, subtarget, precision));
+    if !remarks.is_empty() {
+        let certain = find(module, function, &Uniformity::trusting_callers(module, function, subtarget, precision));
+        let certain: BTreeSet<_> = certain.iter().map(|remark| (remark.rule, remark.insts[0])).collect();
+        for remark in remarks.iter_mut().filter(|remark| !certain.contains(&(remark.rule, remark.insts[0]))) {
+            remark.kind = RemarkKind::Note;
+            remark.message += " That cannot happen if every caller passes uniform arguments.";
+        }
+    }
+    remarks
+}
+
+fn find(module: &Module, function: &Function, uniformity: &Uniformity) -> Vec<Remark> {
     let printer = LazyCell::new(|| Printer::new(module, function));
     let masks = LazyCell::new(|| Masks::new(function, uniformity));
     let (cycles, mut scopes) = (uniformity.cycles(), OperationScopes::default());

@@ -83,6 +83,18 @@ impl Uniformity {
         propagate::analyse(&sources::Sources::new(module, function, subtarget, precision))
     }
 
+    /// The verdicts that would hold if every caller passed uniform arguments.
+    pub(crate) fn trusting_callers(
+        module: &Module,
+        function: &Function,
+        subtarget: &Subtarget,
+        precision: UniformityPrecision,
+    ) -> Self {
+        let mut sources = sources::Sources::new(module, function, subtarget, precision);
+        sources.trusts_callers = true;
+        propagate::analyse(&sources)
+    }
+
     fn verdict(&self, value: Value) -> Verdict {
         let unknown = Verdict { scope: Scope::Divergent, cause: Cause::Source(Source::NotAnalysed) };
         match value {

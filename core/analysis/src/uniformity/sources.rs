@@ -81,11 +81,13 @@ pub struct Sources<'a> {
     pub function: &'a Function,
     subtarget: &'a Subtarget,
     pub sharp: bool,
+    /// Takes every argument as grid-uniform, which is not sound.
+    pub trusts_callers: bool,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(module: &'a Module, function: &'a Function, subtarget: &'a Subtarget, how: UniformityPrecision) -> Self {
-        Self { module, function, subtarget, sharp: how == UniformityPrecision::Sharp }
+        Self { module, function, subtarget, sharp: how == UniformityPrecision::Sharp, trusts_callers: false }
     }
 
     pub fn is_single_lane(&self) -> bool {
@@ -108,7 +110,7 @@ impl<'a> Sources<'a> {
         let has = |key| self.module.has_attribute(header.attributes.param(index), key);
         let convention = header.convention;
         let is_graphics = convention.is_shader() || matches!(convention, Gfx | ComputeChain | ComputeChainPreserve);
-        if convention.is_kernel() {
+        if convention.is_kernel() || self.trusts_callers && !convention.is_shader() {
             (Scope::Grid, Source::KernelArgument)
         } else if has("inreg") || is_graphics && has("byval") {
             (Scope::Wave, Source::ScalarArgument)

@@ -252,9 +252,11 @@ impl Runner<'_> {
             return;
         }
         let precision = self.config.options.uniformity_precision;
-        let uniformity = || Uniformity::new(&self.module, function, &history.subtarget, precision);
-        for warning in isolate(|| convergence_warnings(&self.module, function, &uniformity())).unwrap_or_default() {
-            history.warn(&warning.message, span_of(function, warning.insts.first().copied()));
+        let warnings = isolate(|| convergence_warnings(&self.module, function, &history.subtarget, precision));
+        for warning in warnings.unwrap_or_default() {
+            if warning.kind == RemarkKind::Warning {
+                history.warn(&warning.message, span_of(function, warning.insts.first().copied()));
+            }
             history.steps[0].remarks.push(warning);
         }
     }
