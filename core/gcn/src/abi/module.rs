@@ -16,6 +16,8 @@ pub struct ModuleFacts {
     shared_lds: BTreeMap<GlobalId, u64>,
     /// For each kernel, where those end.
     shared_lds_end: BTreeMap<GlobalId, u64>,
+    /// For each kernel whose callees use LDS of unknown size, where that starts.
+    static_lds_end: BTreeMap<GlobalId, u64>,
 }
 
 #[derive(Default)]
@@ -111,7 +113,7 @@ impl ModuleFacts {
                 kernels_of.entry(*variable).and_modify(|kernels| kernels.push(kernel));
             }
         }
-        facts.place_shared_lds(module, kernels_of);
+        facts.place_shared_lds(module, &direct, kernels_of);
         facts
     }
 
@@ -141,15 +143,27 @@ impl ModuleFacts {
         }
     }
 
-    /// A variable of unknown size gets no place: it lies after whatever its kernel allocates.
-    fn place_shared_lds(&mut self, module: &Module, kernels_of: BTreeMap<GlobalId, Vec<GlobalId>>) {
-        for (variable, kernels) in kernels_of.into_iter().filter(|(variable, _)| extent(module, *variable).0 > 0) {
+    fn place_shared_lds(
+        &mut self,
+        module: &Module,
+        direct: &BTreeMap<GlobalId, Mentions>,
+        kernels_of: BTreeMap<GlobalId, Vec<GlobalId>>,
+    ) {
+        let (unknown_size, sized): (Vec<_>, Vec<_>) =
+            kernels_of.into_iter().partition(|(variable, _)| extent(module, *variable).0 == 0);
+        for (variable, kernels) in sized {
             let (size, align) = extent(module, variable);
             let address =
                 kernels.iter().map(|&kernel| self.shared_lds_end(kernel)).max().unwrap_or(0).next_multiple_of(align);
             self.shared_lds.insert(variable, address);
             self.shared_lds_end.extend(kernels.iter().map(|&kernel| (kernel, address + size)));
         }
+        // The launch puts those of unknown size after all others, so every kernel that reaches one ends at one address.
+        let kernels: BTreeSet<GlobalId> = unknown_size.iter().flat_map(|(_, kernels)| kernels).copied().collect();
+        let end = kernels.iter().map(|&kernel| self.place(module, kernel, &direct[&kernel].lds).1).max().unwrap_or(0);
+        let align = unknown_size.iter().map(|(variable, _)| extent(module, *variable).1).max().unwrap_or(1);
+        self.shared_lds.extend(unknown_size.iter().map(|(variable, _)| (*variable, end.next_multiple_of(align))));
+        self.static_lds_end.extend(kernels.into_iter().map(|kernel| (kernel, end.next_multiple_of(align))));
     }
 
     /// What a call must pass on; `None` is an indirect one.
@@ -163,24 +177,35 @@ impl ModuleFacts {
 
     /// The address of each LDS variable that a function can use, and the bytes that they take if it is an entry point.
     pub fn lds_layout(&self, module: &Module, function: &Function, is_entry: bool) -> (BTreeMap<GlobalId, u64>, u64) {
-        let mut addresses = BTreeMap::new();
-        let mut own = Vec::new();
-        let mut end = self.shared_lds_end(function.id);
-        for variable in mentions(module, function).lds {
-            match self.shared_lds.get(&variable) {
-                Some(&address) if !is_entry || address < end => _ = addresses.insert(variable, address),
-                _ if is_entry => own.push((extent(module, variable), variable)),
-                _ => {}
+        let variables = mentions(module, function).lds;
+        if is_entry {
+            return self.place(module, function.id, &variables);
+        }
+        (variables.into_iter().filter_map(|variable| Some((variable, *self.shared_lds.get(&variable)?))).collect(), 0)
+    }
+
+    fn place(
+        &self,
+        module: &Module,
+        kernel: GlobalId,
+        variables: &BTreeSet<GlobalId>,
+    ) -> (BTreeMap<GlobalId, u64>, u64) {
+        let (mut addresses, mut own, mut end) = (BTreeMap::new(), Vec::new(), self.shared_lds_end(kernel));
+        for &variable in variables {
+            match (self.shared_lds.get(&variable), extent(module, variable)) {
+                (Some(&address), (1.., _)) if address < end => _ = addresses.insert(variable, address),
+                (_, extent) => own.push((extent, variable)),
             }
         }
         // The most aligned go first. Those of unknown size share the address at the end.
         own.sort_by_key(|&((size, align), _)| (size == 0, std::cmp::Reverse(align)));
+        let fixed_end = self.static_lds_end.get(&kernel).copied().unwrap_or(0);
         for ((size, align), variable) in own {
-            end = end.next_multiple_of(align);
+            end = if size == 0 { end.max(fixed_end) } else { end }.next_multiple_of(align);
             addresses.insert(variable, end);
             end += size;
         }
-        (addresses, end)
+        (addresses, end.max(fixed_end))
     }
 }
 

@@ -223,7 +223,6 @@ impl<'a> Builder<'a> {
         lshr = LShr,
         ashr = AShr,
         umin = UMin,
-        umax = UMax,
         smin = SMin,
         smax = SMax
     );

@@ -16,14 +16,13 @@ const MAX_FRAME_BYTES: u64 = 131_056;
 
 impl Lowering<'_> {
     pub(super) fn global_address(&self, global: GlobalId) -> Lowered<Node> {
-        let (space, (size, align)) = (self.module.globals[global].address_space, extent(self.module, global));
+        let (space, (_, align)) = (self.module.globals[global].address_space, extent(self.module, global));
         let name = self.module.global_name(global);
         match (space, self.lds.get(&global)) {
             (LOCAL, _) if self.has_initial_value(global) => {
                 unsupported(format_args!("an initialiser for the LDS variable @{name}"))
             }
             (LOCAL, Some(&address)) => Ok(self.dword(address)),
-            (LOCAL, None) if size == 0 => unsupported(format_args!("@{name}, LDS of unknown size, outside a kernel")),
             (LOCAL, None) => {
                 // No kernel reaches this function, so no kernel has room for the variable.
                 let warning = "local memory global used by non-kernel function".to_owned();
@@ -33,8 +32,9 @@ impl Lowering<'_> {
                 self.trap();
                 Ok(self.dword(0))
             }
-            (REGION | PRIVATE, _) => unsupported(format_args!("@{name}, a global in address space {space},")),
-            _ if pointer_bits(space) > 64 => unsupported(format_args!("@{name}, a global in address space {space},")),
+            _ if matches!(space, REGION | PRIVATE) || pointer_bits(space) > 64 => {
+                unsupported(format_args!("@{name}, a global in address space {space},"))
+            }
             _ => {
                 let address = self.pure(Opcode::Address(global), Ty::B64, &[]);
                 self.assume(address, Known::new(Ty::B64, align - 1, 0));

@@ -71,7 +71,7 @@ impl Lowering<'_> {
         results.retain(|&ty| ty != Type::VOID);
         let (mut outputs, mut inputs, mut clobbers, mut args) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut tied = false;
-        for text in asm.constraints.split(',').filter(|text| !text.is_empty()) {
+        for text in asm.constraints.split(',').map(str::trim).filter(|text| !text.is_empty()) {
             if let Some(clobber) = text.strip_prefix('~') {
                 match named_register(clobber) {
                     Some(register) => clobbers.push(Constraint::Fixed(register)),

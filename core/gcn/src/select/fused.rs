@@ -26,6 +26,9 @@ const THREE_OPERANDS: [(IntOp, IntOp, Op); 12] = [
     (UMax, UMax, v_max3_u32),
 ];
 
+/// Takes the outer operation, the operand to look into, and the other one.
+type Pattern<S> = fn(&mut S, IntOp, Node, Node) -> Option<Dwords>;
+
 impl Selector<'_> {
     pub(super) fn fused(&mut self, node: Node, op: IntOp) -> Option<Dwords> {
         if let Some((value, offset, width, signed)) = self.bit_field(node) {
@@ -36,7 +39,7 @@ impl Selector<'_> {
         let [a, b] = self.graph[node].args[..] else { return None };
         let orders = &[(a, b), (b, a)][..if matches!(op, Sub | Shl | LShr | AShr | Pack) { 1 } else { 2 }];
         let narrow = self.graph[node].ty == Ty::B32;
-        let patterns: &[fn(&mut Self, IntOp, Node, Node) -> Option<Dwords>] = match op {
+        let patterns: &[Pattern<Self>] = match op {
             Add if narrow => &[Self::multiply_add, Self::count_add, Self::add_condition, Self::three_operands],
             Add => &[Self::wide_multiply_add],
             Sub if narrow => &[Self::add_condition],
