@@ -5,6 +5,7 @@ pub mod asm;
 pub mod isa;
 mod lir;
 mod lower;
+pub mod machine;
 pub mod mir;
 mod select;
 mod selection;

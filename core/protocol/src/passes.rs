@@ -97,12 +97,13 @@ pub const PASSES: &[PassInfo] = &[
     pass("legalize", Select, Required, "Splits and widens values to the types that the hardware has"),
     pass("amdgpu-isel", Select, Required, "Picks scalar or vector instructions by uniformity"),
     pass("si-fold-operands", Machine, Improves, "Folds constants and copies into operands, within the constant bus"),
-    pass("si-lower-control-flow", Machine, Required, "Turns divergent branches into changes of the exec mask"),
     pass("machine-scheduler", Machine, Improves, "Orders instructions to hide latency within the register budget"),
     pass("regalloc", Machine, Required, "Assigns physical registers, and spills what does not fit"),
+    pass("si-lower-control-flow", Machine, Required, "Turns divergent branches into changes of the exec mask"),
+    pass("si-shrink-instructions", Machine, Improves, "Uses the short encoding where the operands allow it"),
+    pass("si-memory-legalizer", Machine, Required, "Gives atomics, fences and volatile accesses their cache bits and waits"),
     pass("si-insert-waitcnts", Machine, Required, "Waits for each memory access before its result is used"),
     pass("post-RA-hazard-rec", Machine, Required, "Separates instructions that the hardware cannot run back to back"),
-    pass("si-shrink-instructions", Machine, Improves, "Uses the short encoding where the operands allow it"),
     pass("emit", Machine, Required, "Writes the assembly, with the kernel descriptor"),
 ];
 

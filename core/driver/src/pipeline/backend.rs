@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use wavelens_gcn::abi::ModuleFacts;
 use wavelens_gcn::isa::Format;
+use wavelens_gcn::machine::{self, Compiled};
 use wavelens_gcn::{Line, Observer, Refusal, Steps, mir, select_function};
 use wavelens_ir::{Function, InstId, Module, Remark};
 use wavelens_passes::{CostModel, PassContext};
-use wavelens_protocol::{Config, Need, OptLevel, Options, PASSES, PassInfo, Stage};
+use wavelens_protocol::{Config, Need, OptLevel, Options, Outcome, PASSES, PassInfo, Stage};
 use wavelens_target::Subtarget;
 
 use super::plan::{Action, Plan};
@@ -115,15 +116,15 @@ impl CostModel for SelectedLength<'_> {
 }
 
 impl Runner<'_> {
-    pub(super) fn generate(&mut self, function: &Function, history: &mut History) -> Option<()> {
+    pub(super) fn generate(&mut self, function: &Function, history: &mut History) -> Option<Compiled> {
         let quarantined = self.enter(FIRST_STEP, history);
         let (subtarget, config) = (&history.subtarget.clone(), self.config);
         let mut recorder = Recorder { history, ir: function, config, job: self.job, stopwatch: &mut self.stopwatch };
         let compile = || {
             let optimise = config.level != OptLevel::O0;
             let mut steps = Steps { subtarget, options: &config.options, optimise, observer: &mut recorder };
-            select_function(&self.module, &self.facts, function, &mut steps)?;
-            Err::<(), _>(Refusal::new("there is no register allocator")) /*FINISH*/
+            let selected = select_function(&self.module, &self.facts, function, &mut steps)?;
+            machine::finish(selected, &self.module, &mut steps)
         };
         let result = quarantined.and_then(|()| isolate(compile));
         if !matches!(result, Ok(Ok(_))) {
@@ -137,7 +138,15 @@ impl Runner<'_> {
         None
     }
 
-    pub(super) fn emit(&mut self, _: Vec<()>, _: &mut [History]) -> String {
-        String::new()
+    pub(super) fn emit(&mut self, generated: Vec<Compiled>, histories: &mut [History]) -> String {
+        let mut functions: Vec<&Compiled> = generated.iter().collect();
+        functions.sort_by_key(|compiled| compiled.function.source);
+        let figures = machine::figures(&functions);
+        for history in histories {
+            if let Ok(index) = functions.binary_search_by_key(&history.id, |compiled| compiled.function.source) {
+                history.outcome = Outcome::Compiled(figures[index]);
+            }
+        }
+        machine::emit_module(&self.module, &Subtarget::for_module(&self.module, &self.config.target), &functions)
     }
 }

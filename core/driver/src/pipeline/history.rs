@@ -42,20 +42,7 @@ impl Snapshot {
     pub fn machine_lines(&self, subtarget: &Subtarget) -> Vec<wavelens_gcn::Line> {
         match self {
             Self::Legal(lines) => lines.to_vec(),
-            Self::Machine(code) => {
-                let printer = wavelens_gcn::asm::InstPrinter::new(code, subtarget); /*LISTING*/
-                let line = |inst: &mir::Inst| wavelens_gcn::Line {
-                    text: format!("\t{}", printer.inst(inst)),
-                    id: Some(inst.id),
-                    origin: inst.origin,
-                    unit: inst.op.format().unit(),
-                };
-                let block = |(block, data): (mir::Block, &mir::BlockData)| {
-                    let label = wavelens_gcn::Line { text: format!("bb.{}:", block.as_u32()), ..Default::default() };
-                    [label].into_iter().chain(data.insts.iter().map(line)).collect::<Vec<_>>()
-                };
-                code.blocks.iter().flat_map(block).collect()
-            }
+            Self::Machine(code) => wavelens_gcn::machine::listing(code, subtarget),
             _ => Vec::new(),
         }
     }

@@ -11,6 +11,6 @@ mod print;
 pub use expression::{Resolver, evaluate};
 pub use file::{Assembly, Data, Definition, Descriptor, Statement};
 pub use metadata::{KernelArgument, KernelMetadata};
-pub use names::physical_name;
+pub use names::{physical_name, quoted_symbol};
 pub use parse::InstParser;
 pub use print::InstPrinter;

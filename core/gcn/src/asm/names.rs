@@ -56,3 +56,12 @@ pub fn physical_name(Physical { file, index, width }: Physical) -> String {
     let letter = if file == File::Scalar { 's' } else { 'v' };
     if width == 1 { format!("{letter}{index}") } else { format!("{letter}[{index}:{}]", index + u16::from(width) - 1) }
 }
+
+/// A symbol as the assembler reads it: in quotes, unless it is a plain word.
+pub fn quoted_symbol(name: &str) -> String {
+    let is_plain = |each: char| each.is_ascii_alphanumeric() || "_.$".contains(each);
+    if name.chars().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit() && first != '$') {
+        return name.to_owned();
+    }
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r"))
+}

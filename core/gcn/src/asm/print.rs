@@ -143,7 +143,7 @@ impl<'a> InstPrinter<'a> {
             Operand::Reg(reg) => self.write_reg(out, reg),
             Operand::Const(bits) => write_constant(out, bits, slot),
             Operand::Symbol { symbol, relocation, addend } => {
-                let name = self.function.symbols.get(symbol).map_or("", String::as_str);
+                let name = super::quoted_symbol(self.function.symbols.get(symbol).map_or("", String::as_str));
                 let kind = RELOCATIONS.iter().find(|&&(_, each)| each == relocation).map_or("", |(kind, _)| kind);
                 write!(out, "{name}@{kind}")?;
                 if addend == 0 { Ok(()) } else { write!(out, "{addend:+}") }

@@ -23,6 +23,22 @@ pub struct Inst {
     pub origin: Option<InstId>,
 }
 
+impl Inst {
+    /// The registers among its operands, the tied one included.
+    pub fn read_regs(&self) -> impl Iterator<Item = Reg> {
+        self.uses.iter().chain(&self.tied).filter_map(|operand| operand.reg())
+    }
+
+    /// Every register that it names: those it reads, then its results.
+    pub fn regs_mut(&mut self) -> impl Iterator<Item = &mut Reg> {
+        let read = self.uses.iter_mut().chain(&mut self.tied).filter_map(|operand| match operand {
+            Operand::Reg(reg) => Some(reg),
+            _ => None,
+        });
+        read.chain(&mut self.defs)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Encoding {
     /// The long encoding, where there is a choice.

@@ -40,6 +40,14 @@ impl Physical {
     pub const fn vector(index: u16, width: u8) -> Self {
         Self { file: File::Vector, index, width }
     }
+
+    pub fn indices(self) -> std::ops::Range<u16> {
+        self.index..self.index + u16::from(self.width)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.file == other.file && self.index < other.indices().end && other.index < self.indices().end
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -71,6 +79,13 @@ impl Reg {
         match self {
             Self::Virtual { vreg, .. } => Some(vreg),
             Self::Physical(_) => None,
+        }
+    }
+
+    pub fn physical(self) -> Option<Physical> {
+        match self {
+            Self::Physical(physical) => Some(physical),
+            Self::Virtual { .. } => None,
         }
     }
 
@@ -116,6 +131,15 @@ impl Operand {
         match self {
             Self::Reg(reg) => Some(reg),
             _ => None,
+        }
+    }
+
+    /// The `index`th dword of a register or a constant.
+    pub fn dword(self, index: u8) -> Self {
+        match self {
+            Self::Reg(reg) => reg.part(index, 1).into(),
+            Self::Const(bits) => Self::Const(bits.unbounded_shr(32 * u32::from(index)) & 0xffff_ffff),
+            other => other,
         }
     }
 

@@ -1,0 +1,145 @@
+//! The assembly file: code, data, and what tells a runtime how to launch each kernel.
+
+/// Appends a formatted line to a `String`.
+macro_rules! line {
+    ($out:expr, $($format:tt)*) => {{
+        _ = std::fmt::Write::write_fmt(&mut *$out, format_args!($($format)*));
+        $out.push('\n');
+    }};
+}
+
+mod data;
+mod descriptor;
+mod metadata;
+mod symbols;
+
+use wavelens_ir::{FunctionHeader, Metadata, Module};
+use wavelens_protocol::{Feature, Generation};
+use wavelens_target::{KernelArguments, Os, Subtarget};
+
+use super::Compiled;
+use super::listing::append_code;
+use super::resources::{Usage, figures_of, with_callees};
+use crate::abi::Inputs;
+use crate::mir::Kind;
+
+/// A function to be written, and what is known of it only once all are compiled.
+struct Entry<'a> {
+    module: &'a Module,
+    compiled: &'a Compiled,
+    header: &'a FunctionHeader,
+    usage: Usage,
+    code_object_version: u32,
+}
+
+impl Entry<'_> {
+    fn attribute(&self, key: &str) -> Option<&str> {
+        self.module.attribute_text(self.header.attributes.function, key)
+    }
+
+    fn arguments(&self) -> KernelArguments {
+        KernelArguments::new(self.module, self.header, self.compiled.subtarget.os())
+    }
+
+    fn hidden_argument_bytes(&self) -> u64 {
+        let usual = if self.code_object_version >= 5 { 256 } else { 56 };
+        let asked = self.attribute("amdgpu-implicitarg-num-bytes").and_then(|bytes| bytes.parse::<u16>().ok());
+        if self.compiled.function.inputs.contains(Inputs::IMPLICIT_ARGS) { asked.map_or(usual, u64::from) } else { 0 }
+    }
+
+    fn argument_bytes(&self) -> u64 {
+        let (arguments, hidden) = (self.arguments(), self.hidden_argument_bytes());
+        if hidden > 0 { arguments.implicit_offset + hidden } else { arguments.explicit_end.next_multiple_of(4) }
+    }
+}
+
+/// Writes a whole file. `subtarget` is the module's; a function that is not among `functions` is left undefined.
+pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compiled]) -> String {
+    let mut text = String::new();
+    let out = &mut text;
+    // The file names one processor, so functions that agree on theirs win over the flags.
+    let subtarget = functions.first().map_or(subtarget, |first| &first.subtarget);
+    let code_object_version = code_object_version(module);
+    let entries: Vec<Entry> = (functions.iter().zip(with_callees(functions)))
+        .filter_map(|(&compiled, usage)| {
+            let header = module.globals[compiled.function.source].as_function()?;
+            Some(Entry { module, compiled, header, usage, code_object_version })
+        })
+        .collect();
+    if subtarget.os() == Os::Hsa {
+        line!(
+            out,
+            "\t.amdgcn_target \"{}\"\n\t.amdhsa_code_object_version {code_object_version}",
+            target_id(subtarget)
+        );
+    }
+    for (number, entry) in entries.iter().enumerate() {
+        function(out, entry, number);
+    }
+    if subtarget.generation() >= Generation::Gfx10 && subtarget.os() == Os::Hsa {
+        // The instruction prefetcher reads up to three cache lines past the end: they hold `s_code_end`.
+        let line_bits = if subtarget.generation() >= Generation::Gfx11 { 7 } else { 6 };
+        line!(out, "\t.text\n\t.p2alignl {line_bits}, 0xbf9f0000\n\t.fill {}, 4, 0xbf9f0000", (3 << line_bits) / 4);
+    }
+    data::globals(out, module);
+    match subtarget.os() {
+        Os::Hsa => metadata::hsa(out, &entries, &target_id(subtarget), code_object_version),
+        Os::Pal => descriptor::pal_metadata(out, &entries),
+        Os::Mesa | Os::Unknown => {}
+    }
+    text
+}
+
+fn function(out: &mut String, entry: &Entry, number: usize) {
+    let Compiled { function, subtarget, .. } = entry.compiled;
+    let is_launched = function.kind != Kind::Callable;
+    if is_launched && matches!(subtarget.os(), Os::Mesa | Os::Unknown) {
+        descriptor::config_section(out, entry);
+    }
+    let name = symbols::name(entry.module, function.source);
+    line!(out, "\t.text");
+    symbols::declare(out, entry.module, function.source);
+    let asked = entry.module.globals[function.source].align.map_or(0, u64::trailing_zeros);
+    line!(out, "\t.p2align {}\n\t.type {name},@function\n{name}:", asked.max(if is_launched { 8 } else { 2 }));
+    append_code(out, function, subtarget, number);
+    line!(out, ".Lfunc_end{number}:\n\t.size {name}, .Lfunc_end{number}-{name}");
+    if function.kind == Kind::Kernel && subtarget.os() == Os::Hsa {
+        descriptor::kernel_descriptor(out, entry, &name);
+    }
+    let figures = figures_of(entry.compiled, &entry.usage);
+    line!(out, "; {} info:", if is_launched { "Kernel" } else { "Function" });
+    line!(
+        out,
+        "; TotalNumSgprs: {}\n; NumVgprs: {}\n; ScratchSize: {}",
+        figures.sgprs,
+        figures.vgprs,
+        figures.scratch_bytes
+    );
+    if is_launched {
+        line!(out, "; LDSByteSize: {} bytes/workgroup (compile time only)", figures.lds_bytes);
+        line!(out, "; Occupancy: {}", figures.occupancy);
+    }
+}
+
+fn target_id(subtarget: &Subtarget) -> String {
+    let mut id = format!("amdgcn-amd-amdhsa--{}", subtarget.name());
+    for (name, support) in [("sramecc", Feature::SrameccSupport), ("xnack", Feature::XnackSupport)] {
+        if let Some(on) = subtarget.requested(name).filter(|_| subtarget.has(support)) {
+            id += &format!(":{name}{}", if on { '+' } else { '-' });
+        }
+    }
+    id
+}
+
+fn code_object_version(module: &Module) -> u32 {
+    let flags = module.named_metadata.iter().filter(|(name, _)| module.text(*name) == "llvm.module.flags");
+    let version = flags.flat_map(|(_, flags)| flags).find_map(|&flag| match module.metadata[flag].operands[..] {
+        [_, (_, Metadata::String(key)), (_, Metadata::Const(value))]
+            if module.text(key) == "amdhsa_code_object_version" =>
+        {
+            module.as_uint(value.into())
+        }
+        _ => None,
+    });
+    version.map_or(6, |version| (version / 100).clamp(4, 6) as u32)
+}

@@ -1,0 +1,126 @@
+//! Replaces pseudo-instructions with real ones.
+
+use cranelift_entity::EntityRef;
+
+use super::registers::{SCC, Wave};
+use super::rewrite::{Rewriter, rewrite};
+use crate::abi::RETURN_ADDRESS;
+use crate::isa::{Op, Type, is_inline_constant};
+use crate::mir::{Block, BlockData, File, Function, Inst, Kind, Operand, Physical, Reg, Relocation};
+
+/// Turns copies into moves. None of them touches SCC, unless it is a copy to SCC.
+pub fn copies(function: &mut Function) {
+    rewrite(function, |out, inst| {
+        if inst.op != Op::p_copy {
+            return out.keep(inst);
+        }
+        let (to, from) = (inst.defs[0], inst.uses[0]);
+        if to == SCC.into() {
+            return out.keep(Inst {
+                op: Op::s_cmp_lg_u32,
+                defs: [][..].into(),
+                uses: [from, Operand::Const(0)][..].into(),
+                ..inst
+            });
+        }
+        // The aperture registers can only be read whole.
+        let is_aperture = from.reg().and_then(Reg::physical).is_some_and(|from| from.index >= Physical::SHARED_BASE);
+        if to.file() == File::Scalar && to.width() == 2 && is_aperture {
+            return out.keep(Inst { op: Op::s_mov_b64, ..inst });
+        }
+        for index in 0..to.width() {
+            move_dword(out, to.part(index, 1), from.dword(index), (index == 0).then_some(inst.id));
+        }
+    });
+}
+
+fn move_dword(out: &mut Rewriter, to: Reg, from: Operand, id: Option<u32>) {
+    if let Some(last) = out.out.last_mut()
+        && let Some((pair, source)) = paired(last, to, from)
+    {
+        (last.op, last.defs[0], last.uses[0]) = (Op::s_mov_b64, pair.into(), source);
+        return;
+    }
+    let inst = out.emit(if to.file() == File::Scalar { Op::s_mov_b32 } else { Op::v_mov_b32 }, &[to], &[from]);
+    inst.id = id.unwrap_or(inst.id);
+}
+
+/// The operands of one 64-bit move that does the work of `last` and then of `to = from`.
+fn paired(last: &Inst, to: Reg, from: Operand) -> Option<(Physical, Operand)> {
+    let pair = |low: Reg, high: Reg| {
+        let (low, high) = (low.physical()?, high.physical()?);
+        let is_pair = high.file == File::Scalar && low.index % 2 == 0 && high.index == low.index + 1;
+        is_pair.then_some(Physical::scalar(low.index, 2))
+    };
+    let result = pair(*last.defs.first().filter(|_| last.op == Op::s_mov_b32)?, to)?;
+    let source = match (last.uses[0], from) {
+        (Operand::Reg(low), Operand::Reg(high)) => pair(low, high)?.into(),
+        (Operand::Const(low), Operand::Const(high)) if is_inline_constant(high << 32 | low, Type::B64) => {
+            Operand::Const(high << 32 | low)
+        }
+        _ => return None,
+    };
+    Some((result, source))
+}
+
+/// Turns the changes of exec inside a block into instructions.
+pub fn exec_changes(function: &mut Function, wave: Wave) {
+    let exec = wave.exec();
+    for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
+        match inst.op {
+            Op::p_enter_wwm | Op::p_begin_else => {
+                inst.op = wave.pick(Op::s_or_saveexec_b32, Op::s_or_saveexec_b64);
+                inst.uses.resize(1, Operand::Const(wave.all_lanes()));
+            }
+            Op::p_leave_wwm => {
+                inst.op = wave.pick(Op::s_mov_b32, Op::s_mov_b64);
+                inst.defs.push(exec.into());
+            }
+            Op::p_end_cf => {
+                (inst.op, inst.modifiers) = (wave.pick(Op::s_or_b32, Op::s_or_b64), Default::default());
+                inst.defs.push(exec.into());
+                inst.uses.insert(0, exec.into());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Calls, returns and addresses stay whole until the end: the first two say which registers they pass, and nothing
+/// may come between the instructions of the third.
+pub fn last_pseudos(function: &mut Function) {
+    let (kind, end) = (function.kind, function.blocks.next_key());
+    let mut leave_early = Vec::new();
+    rewrite(function, |out, inst| {
+        let replacement = match inst.op {
+            Op::p_address => return address(out, &inst),
+            Op::p_schedule_barrier => return,
+            Op::p_call => out.emit(Op::s_swappc_b64, &[RETURN_ADDRESS.into()], &inst.uses[..1]),
+            Op::p_return if kind == Kind::Callable => out.emit(Op::s_setpc_b64, &[], &[RETURN_ADDRESS.into()]),
+            // A shader with results runs on into the code that the driver appends.
+            Op::p_return if !inst.uses.is_empty() && out.block.index() + 1 == end.index() => return,
+            Op::p_return if !inst.uses.is_empty() => {
+                leave_early.push(out.block);
+                out.emit(Op::s_branch, &[], &[Operand::Label(end)])
+            }
+            Op::p_return | Op::p_unreachable => out.emit(Op::s_endpgm, &[], &[]),
+            _ => return out.keep(inst),
+        };
+        replacement.id = inst.id;
+    });
+    if !leave_early.is_empty() {
+        leave_early.iter().for_each(|&block: &Block| function.blocks[block].succs.push(end));
+        function.blocks.push(BlockData { preds: leave_early.into(), ..BlockData::default() });
+    }
+}
+
+fn address(out: &mut Rewriter, inst: &Inst) {
+    let Operand::Symbol { symbol, relocation, addend } = inst.uses[0] else { return out.keep(inst.clone()) };
+    let high = if relocation == Relocation::GotPcRel32Lo { Relocation::GotPcRel32Hi } else { Relocation::Rel32Hi };
+    out.emit(Op::s_getpc_b64, &inst.defs, &[]).id = inst.id;
+    // Each relocation counts from its own literal, which lies so many bytes after the address that was read.
+    for (half, op, relocation, distance) in [(0, Op::s_add_u32, relocation, 4), (1, Op::s_addc_u32, high, 12)] {
+        let (half, addend) = (inst.defs[0].part(half, 1), addend.wrapping_add(distance));
+        out.emit(op, &[half], &[half.into(), Operand::Symbol { symbol, relocation, addend }]);
+    }
+}

@@ -1,0 +1,293 @@
+//! The stack frame: spill code, and what a function does on entry and before it returns.
+//!
+//! From its base a frame holds what selection asked for, the spill slots, and the registers that are given back.
+
+use wavelens_ir::address_space::PRIVATE;
+use wavelens_target::Subtarget;
+
+use super::convention::scratch_resource;
+use super::regalloc::{Allocation, slot_of};
+use super::registers::{RegisterSet, Wave};
+use super::rewrite::{Rewriter, rewrite};
+use super::{Context, startup};
+use crate::Refusal;
+use crate::abi::{self, FRAME_POINTER, SCRATCH_RESOURCE, STACK_POINTER};
+use crate::isa::Op;
+use crate::mir::{Block, File, Function, Inst, Kind, Memory, Operand, Physical};
+
+/// The largest offset that a stack access can carry on every processor.
+const LARGEST_OFFSET: u32 = 2047;
+const ALIGNMENT: u32 = 16;
+
+/// Where spilled values go, and the registers that are set apart to get them there.
+pub struct SpillArea {
+    /// By file, how many dwords are spilled.
+    pub slots: [u16; 2],
+    /// Each lane holds a scalar: first those that are given back to the caller, then the spilled ones.
+    lanes: Vec<Physical>,
+    saves: u32,
+    wave_size: u32,
+    /// For the scalars that the lanes cannot hold: a VGPR on their way to memory, and a place for exec meanwhile.
+    staging: Option<[Physical; 2]>,
+    /// For offsets too large for an instruction. Adding to a scalar would overwrite SCC.
+    address: Option<Physical>,
+}
+
+impl SpillArea {
+    /// The allocator then moves each of [`Self::helpers`] to a free register.
+    pub fn new(function: &Function, slots: [u16; 2], saves: usize, subtarget: &Subtarget) -> Self {
+        let (wave_size, saves, vector) = (subtarget.wave_size(), saves as u32, Physical::vector(0, 1));
+        let wanted = (saves + u32::from(slots[File::Scalar as usize])).div_ceil(wave_size);
+        let granted = wanted.min((subtarget.max_vgprs() / 8).max(saves.div_ceil(wave_size)));
+        let staging = (granted < wanted).then(|| [vector, Physical::scalar(0, Wave::of(subtarget).mask_width)]);
+        let lanes = vec![vector; granted as usize];
+        let mut area = Self { slots, lanes, saves, wave_size, staging, address: None };
+        let is_far = function.frame.size.saturating_add(area.bytes()) > LARGEST_OFFSET;
+        area.address = (is_far && area.uses_memory()).then_some(vector);
+        area
+    }
+
+    pub fn helpers(&mut self) -> impl Iterator<Item = &mut Physical> {
+        self.lanes.iter_mut().chain(self.staging.iter_mut().flatten()).chain(&mut self.address)
+    }
+
+    pub fn uses_memory(&self) -> bool {
+        self.bytes() > 0
+    }
+
+    fn lane_count(&self) -> u32 {
+        self.lanes.len() as u32 * self.wave_size
+    }
+
+    fn bytes(&self) -> u32 {
+        let [scalar, vector] = self.slots.map(u32::from);
+        4 * (vector + (self.saves + scalar).saturating_sub(self.lane_count()))
+    }
+
+    fn lane(&self, number: u32) -> Option<(Physical, u32)> {
+        Some((*self.lanes.get((number / self.wave_size) as usize)?, number % self.wave_size))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Save,
+    Restore,
+}
+
+struct Layout<'a> {
+    allocation: &'a Allocation,
+    wave: Wave,
+    /// `None` if the stack is reached with `scratch_` instructions.
+    resource: Option<Physical>,
+    /// `None` if the frame starts at 0.
+    base: Option<Physical>,
+    /// What the stack pointer counts for each byte of a lane.
+    scale: u32,
+    spills_at: u32,
+    saves_at: u32,
+    /// The vector registers that are given back: in all lanes, and in the active ones.
+    saved: [Vec<Physical>; 2],
+    size: u32,
+    calls: bool,
+}
+
+/// Leaves the whole frame's size in `function.frame`.
+pub fn lay_out(function: &mut Function, allocation: &Allocation, context: &Context) -> Result<(), Refusal> {
+    let subtarget = context.subtarget;
+    let (callable, calls) = (function.kind == Kind::Callable, !function.frame.calls.is_empty());
+    let limit = (1 << 23) / subtarget.wave_size() - ALIGNMENT;
+    let spills_at = function.frame.size.min(limit + 1).next_multiple_of(4);
+    let saves_at = spills_at + allocation.spills.bytes();
+    let saved = if callable { saved_vectors(function, allocation, context) } else { Default::default() };
+    let end = saves_at + 4 * saved.iter().map(Vec::len).sum::<usize>() as u32;
+    if end > limit {
+        return Err(Refusal::new(format!("the stack frame is larger than the {limit} bytes that a lane may have")));
+    }
+    let resource = (!abi::uses_flat_scratch(subtarget)).then(|| scratch_resource(function, subtarget));
+    let layout = Layout {
+        allocation,
+        wave: Wave::of(subtarget),
+        resource,
+        base: callable.then_some(if calls { FRAME_POINTER } else { STACK_POINTER }),
+        scale: if resource.is_some() { subtarget.wave_size() } else { 1 },
+        spills_at,
+        saves_at,
+        saved,
+        size: if calls { end.next_multiple_of(ALIGNMENT) } else { end },
+        calls,
+    };
+    function.frame.size = layout.size;
+    rewrite(function, |out, inst| layout.lower(out, inst));
+
+    let entry = Block::from_u32(0);
+    let mut out = Rewriter::new(function, entry);
+    if callable {
+        layout.prologue(&mut out);
+    } else {
+        startup::set_up_scratch(&mut out, resource, context);
+        if calls {
+            out.copy(STACK_POINTER, Operand::Const((layout.size * layout.scale).into()));
+        }
+    }
+    let prologue = out.out;
+    function.blocks[entry].insts.splice(0..0, prologue);
+    Ok(())
+}
+
+fn saved_vectors(function: &Function, allocation: &Allocation, context: &Context) -> [Vec<Physical>; 2] {
+    let (mut written, mut returned) = (RegisterSet::default(), RegisterSet::default());
+    for inst in function.blocks.values().flat_map(|block| &block.insts) {
+        written.extend(inst.defs.iter().filter(|&&def| slot_of(def).is_none()).filter_map(|def| def.physical()));
+        if inst.op == Op::p_return {
+            returned.extend(inst.read_regs().filter_map(|result| result.physical()));
+        }
+    }
+    let all = (0..256).map(|index| Physical::vector(index, 1));
+    let (whole, others): (Vec<_>, Vec<_>) = all.partition(|&register| allocation.whole_wave.overlaps(register));
+    let is_owed = |&register: &Physical| {
+        written.overlaps(register)
+            && !returned.overlaps(register)
+            && context.convention.preserves(File::Vector, register.index)
+    };
+    [whole, others.into_iter().filter(is_owed).collect()]
+}
+
+impl Layout<'_> {
+    fn lower(&self, out: &mut Rewriter, mut inst: Inst) {
+        let elsewhere = self.resource.filter(|&resource| resource != SCRATCH_RESOURCE);
+        match inst.op {
+            Op::p_copy if let Some(from) = inst.uses[0].reg() => {
+                let transfer = match (slot_of(inst.defs[0]), slot_of(from)) {
+                    (Some(slot), _) => from.physical().map(|register| (Direction::Save, register, slot)),
+                    (_, Some(slot)) => inst.defs[0].physical().map(|register| (Direction::Restore, register, slot)),
+                    _ => None,
+                };
+                if let Some((direction, register, slot)) = transfer {
+                    return self.spill(out, direction, register, slot.into());
+                }
+            }
+            Op::p_return if self.base.is_some() => self.epilogue(out),
+            Op::p_call if let Some(resource) = elsewhere => _ = out.copy(SCRATCH_RESOURCE, resource),
+            _ if let Some(resource) = elsewhere
+                && inst.op.format().is_buffer()
+                && inst.memory.is_some_and(|memory| memory.address_space == PRIVATE) =>
+            {
+                inst.regs_mut().filter(|reg| **reg == SCRATCH_RESOURCE.into()).for_each(|reg| *reg = resource.into());
+            }
+            _ => {}
+        }
+        out.keep(inst);
+    }
+
+    fn spill(&self, out: &mut Rewriter, direction: Direction, register: Physical, slot: u32) {
+        let area = &self.allocation.spills;
+        if register.file == File::Vector {
+            return self.access(out, direction, register, self.base, self.spills_at + 4 * slot);
+        }
+        if let Some(lane) = area.lane(area.saves + slot) {
+            return move_lane(out, direction, register, lane);
+        }
+        let [staging, saved_exec] = area.staging.expect("what the lanes cannot hold is staged");
+        let dword = u32::from(area.slots[File::Vector as usize]) + area.saves + slot - area.lane_count();
+        if direction == Direction::Save {
+            move_lane(out, direction, register, (staging, 0));
+        }
+        out.copy(saved_exec, self.wave.exec());
+        out.copy(self.wave.exec(), Operand::Const(1));
+        self.access(out, direction, staging, self.base, self.spills_at + 4 * dword);
+        out.copy(self.wave.exec(), saved_exec);
+        if direction == Direction::Restore {
+            move_lane(out, direction, register, (staging, 0));
+        }
+    }
+
+    fn access(&self, out: &mut Rewriter, direction: Direction, register: Physical, base: Option<Physical>, at: u32) {
+        let address = self.allocation.spills.address.filter(|_| at > LARGEST_OFFSET);
+        if let Some(address) = address {
+            out.copy(address, Operand::Const(at.into()));
+        }
+        let vector_address = address.map_or(Operand::Off, Operand::from);
+        let (load, store, place) = match self.resource {
+            Some(resource) => {
+                let place = vec![vector_address, resource.into(), base.map_or(Operand::Const(0), Operand::from)];
+                (Op::buffer_load_dword, Op::buffer_store_dword, place)
+            }
+            None => {
+                let place = vec![vector_address, base.map_or(Operand::Off, Operand::from)];
+                (Op::scratch_load_dword, Op::scratch_store_dword, place)
+            }
+        };
+        let inst = match direction {
+            Direction::Restore => out.emit(load, &[register.into()], &place),
+            Direction::Save => {
+                let inst = out.emit(store, &[], &place);
+                inst.uses.insert(usize::from(self.resource.is_none()), register.into());
+                inst
+            }
+        };
+        inst.modifiers.offset = if address.is_some() { 0 } else { at as i32 };
+        inst.modifiers.offen = address.is_some() && self.resource.is_some();
+        inst.memory = Some(Memory { address_space: PRIVATE, ..Memory::default() });
+    }
+
+    fn prologue(&self, out: &mut Rewriter) {
+        self.move_vectors(out, Direction::Save);
+        self.move_scalars(out, Direction::Save);
+        if self.calls {
+            out.copy(FRAME_POINTER, STACK_POINTER);
+            self.move_stack_pointer(out, Op::s_add_i32, self.size);
+        }
+    }
+
+    fn epilogue(&self, out: &mut Rewriter) {
+        if self.calls {
+            out.copy(STACK_POINTER, FRAME_POINTER);
+        }
+        self.move_scalars(out, Direction::Restore);
+        self.move_vectors(out, Direction::Restore);
+    }
+
+    fn move_stack_pointer(&self, out: &mut Rewriter, op: Op, bytes: u32) {
+        if bytes > 0 {
+            out.emit(op, &[STACK_POINTER.into()], &[STACK_POINTER.into(), Operand::Const((bytes * self.scale).into())]);
+        }
+    }
+
+    fn move_scalars(&self, out: &mut Rewriter, direction: Direction) {
+        for (number, &register) in (0..).zip(&self.allocation.preserved) {
+            move_lane(out, direction, register, self.allocation.spills.lane(number).expect("saves come first"));
+        }
+    }
+
+    /// The stack pointer is at the frame's base, and VCC is free, both on entry and on return.
+    fn move_vectors(&self, out: &mut Rewriter, direction: Direction) {
+        let [whole, active] = &self.saved;
+        let is_far = self.size > LARGEST_OFFSET && whole.len() + active.len() > 0;
+        let shift = if is_far { self.saves_at } else { 0 };
+        let mut offsets = (self.saves_at - shift..).step_by(4);
+        let mut transfer = |out: &mut Rewriter, registers: &[Physical]| {
+            for (&register, offset) in registers.iter().zip(offsets.by_ref()) {
+                self.access(out, direction, register, Some(STACK_POINTER), offset);
+            }
+        };
+        self.move_stack_pointer(out, Op::s_add_i32, shift);
+        transfer(out, active);
+        if !whole.is_empty() {
+            out.emit(Op::p_enter_wwm, &[self.wave.vcc().into()], &[]);
+            transfer(out, whole);
+            out.emit(Op::p_leave_wwm, &[], &[self.wave.vcc().into()]);
+        }
+        self.move_stack_pointer(out, Op::s_sub_i32, shift);
+    }
+}
+
+fn move_lane(out: &mut Rewriter, direction: Direction, scalar: Physical, (vector, lane): (Physical, u32)) {
+    let lane = Operand::Const(lane.into());
+    match direction {
+        Direction::Save => {
+            out.emit(Op::v_writelane_b32, &[vector.into()], &[scalar.into(), lane]).tied = Some(vector.into())
+        }
+        Direction::Restore => _ = out.emit(Op::v_readlane_b32, &[scalar.into()], &[vector.into(), lane]),
+    }
+}

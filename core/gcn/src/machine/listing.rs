@@ -1,0 +1,48 @@
+//! Machine code as lines of text.
+
+use cranelift_entity::{EntityRef, EntitySet};
+use wavelens_target::Subtarget;
+
+use super::control_flow::branch_target;
+use crate::Line;
+use crate::asm::InstPrinter;
+use crate::isa::{Flags, Format};
+use crate::mir::{Block, Function};
+
+/// The code after any step: a label for each block, then its instructions.
+pub fn listing(function: &Function, subtarget: &Subtarget) -> Vec<Line> {
+    let printer = InstPrinter::new(function, subtarget);
+    let mut lines = Vec::new();
+    for (block, data) in &function.blocks {
+        lines.push(Line { text: format!("{block}:{}", comment(&data.name)), ..Line::default() });
+        for inst in &data.insts {
+            let mut text = format!("\t{}", printer.inst(inst));
+            if inst.op.format() == Format::Pseudo && inst.op.has(Flags::BRANCH) && !data.succs.is_empty() {
+                text += &format!(" -> {}", data.succs.iter().map(Block::to_string).collect::<Vec<_>>().join(", "));
+            }
+            lines.push(Line { text, id: Some(inst.id), origin: inst.origin, unit: inst.op.format().unit() });
+        }
+    }
+    lines
+}
+
+/// Appends the finished code. `number` keeps its labels apart from those of the file's other functions.
+pub fn append_code(out: &mut String, function: &Function, subtarget: &Subtarget, number: usize) {
+    let label = |block: Block| format!(".LBB{number}_{}", block.index());
+    let printer = InstPrinter::new(function, subtarget).with_labels(&label);
+    let mut targets = EntitySet::new();
+    targets.extend(function.blocks.values().flat_map(|block| &block.insts).filter_map(branch_target));
+    for (block, data) in &function.blocks {
+        let name = if targets.contains(block) { label(block) } else { format!("; %bb.{}", block.index()) };
+        *out += &format!("{name}:{}\n", comment(&data.name));
+        for inst in &data.insts {
+            out.push('\t');
+            printer.append(out, inst);
+            out.push('\n');
+        }
+    }
+}
+
+fn comment(block_name: &str) -> String {
+    if block_name.is_empty() { String::new() } else { format!(" ; %{}", block_name.escape_debug()) }
+}

@@ -1,0 +1,112 @@
+//! A branch reaches 128 KiB each way. One that must go further hops there through islands of plain branches, which
+//! needs no register and leaves SCC alone.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+
+use super::control_flow::{branch_target, link};
+use crate::Refusal;
+use crate::isa::{Format, Op};
+use crate::mir::{Block, BlockData, Function, Inst, Operand};
+
+const REACH: usize = 128 << 10;
+/// An island follows each stretch of this many bytes.
+const STRETCH: usize = 32 << 10;
+/// A hop crosses at most two islands and a stretch, or two stretches and an island.
+const MOST_HOPS: usize = (REACH - STRETCH) / 2 / 4 - 64;
+
+/// An upper bound.
+fn bytes(function: &Function, inst: &Inst) -> usize {
+    match inst.op.format() {
+        _ if inst.op == Op::p_inline_asm => {
+            20 * function.inline_asm[inst.modifiers.offset as usize].text.lines().count()
+        }
+        // The assembler may pad a branch on gfx10.1.
+        format if format.is_scalar_alu() => 8,
+        Format::Vop3 | Format::Vop3p | Format::Vop1 | Format::Vop2 | Format::Vopc => 12,
+        _ => 8,
+    }
+}
+
+pub fn relax(function: &mut Function) -> Result<(), Refusal> {
+    let insts = || function.blocks.values().flat_map(|block| &block.insts);
+    if insts().map(|inst| bytes(function, inst)).sum::<usize>() < REACH
+        || insts().all(|inst| branch_target(inst).is_none())
+    {
+        return Ok(());
+    }
+    let (mut stretches, homes) = cut(function);
+    // By island, the blocks that it leads towards.
+    let mut islands: Vec<BTreeMap<Block, usize>> = vec![BTreeMap::new(); stretches.len()];
+    let is_near = |from: usize, target: Block| from.abs_diff(homes[target.index()].0) < 2;
+    for (from, stretch) in stretches.iter().enumerate() {
+        let targets = stretch.iter().flat_map(|block| &block.insts).filter_map(branch_target);
+        for target in targets.filter(|&target| !is_near(from, target)) {
+            let to = homes[target.index()].0;
+            islands[from.min(to)..from.max(to)].iter_mut().for_each(|island| _ = island.insert(target, 0));
+        }
+    }
+    let (mut starts, mut next) = (Vec::new(), 0);
+    for (stretch, island) in stretches.iter().zip(&mut islands) {
+        if island.len() > MOST_HOPS {
+            return Err(Refusal::new("too many far branches cross one point of the function"));
+        }
+        starts.push(next);
+        next += stretch.len() + usize::from(!island.is_empty());
+        island.values_mut().zip(next..).for_each(|(hop, index)| *hop = index);
+        next += island.len();
+    }
+    // Where a branch goes next, from a stretch or from the island that it has just crossed into that stretch.
+    let towards = |from: usize, target: Block, directly: bool| {
+        let (to, position) = homes[target.index()];
+        let index = if directly { starts[to] + position } else { islands[from - usize::from(to < from)][&target] };
+        Operand::Label(Block::new(index))
+    };
+    function.blocks = PrimaryMap::new();
+    for (index, (stretch, island)) in stretches.iter_mut().zip(&islands).enumerate() {
+        for mut block in stretch.drain(..) {
+            for inst in &mut block.insts {
+                if let Some(target) = branch_target(inst) {
+                    inst.uses[0] = towards(index, target, is_near(index, target));
+                }
+            }
+            function.blocks.push(block);
+        }
+        let over = (!island.is_empty()).then(|| Operand::Label(Block::new(starts[index + 1])));
+        let hops = island.keys().map(|&target| {
+            let to = homes[target.index()].0;
+            let entered = index + usize::from(to > index);
+            towards(entered, target, entered == to)
+        });
+        for label in over.into_iter().chain(hops) {
+            let insts = vec![function.inst(Op::s_branch, &[], &[label], None)];
+            function.blocks.push(BlockData { insts, ..BlockData::default() });
+        }
+    }
+    link(function);
+    Ok(())
+}
+
+/// The blocks in stretches, split where one ends; and for each old block its stretch and its position there.
+fn cut(function: &mut Function) -> (Vec<Vec<BlockData>>, Vec<(usize, usize)>) {
+    let (mut done, mut stretch, mut homes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut size = 0;
+    for (_, mut block) in std::mem::take(&mut function.blocks) {
+        homes.push((done.len(), stretch.len()));
+        for inst in std::mem::take(&mut block.insts) {
+            let is_inside_address = inst.uses.iter().any(|operand| matches!(operand, Operand::Symbol { .. }));
+            if size >= STRETCH - 64 && !is_inside_address {
+                let rest = BlockData { loop_depth: block.loop_depth, ..BlockData::default() };
+                stretch.push(std::mem::replace(&mut block, rest));
+                done.push(std::mem::take(&mut stretch));
+                size = 0;
+            }
+            size += bytes(function, &inst);
+            block.insts.push(inst);
+        }
+        stretch.push(block);
+    }
+    done.push(stretch);
+    (done, homes)
+}

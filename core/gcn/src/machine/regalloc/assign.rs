@@ -1,0 +1,152 @@
+//! Finds a place for each group of one register file: the lowest that is free wherever the group is live.
+
+use std::cmp::Reverse;
+
+use super::coalesce::Group;
+use super::ranges::Occupancy;
+use crate::machine::registers::RegisterSet;
+use crate::mir::{File, Physical};
+
+/// Hardware hands out registers in blocks, so nothing is gained below this.
+const FEWEST_WORTH_SAVING: u16 = 8;
+/// Bounds the work spent on packing a file more tightly, in groups placed.
+const REPACKING_EFFORT: usize = 6000;
+const MOST_REPACKINGS: usize = 12;
+
+/// One register file, and the groups that want a place in it.
+pub struct Problem<'a> {
+    pub file: File,
+    pub groups: &'a [Group],
+    pub taken: &'a Occupancy,
+    pub reserved: RegisterSet,
+    pub limit: u16,
+    /// Registers that cost a save and a restore, and so come last.
+    pub costly: &'a dyn Fn(u16) -> bool,
+}
+
+pub struct Placement {
+    /// By group.
+    pub places: Vec<Option<u16>>,
+    /// One more than the highest numbered register given out.
+    pub top: u16,
+    pub homeless: Vec<usize>,
+}
+
+impl Problem<'_> {
+    /// Places all that fits. `margin` registers are kept for reloads if something does not.
+    pub fn solve(&self, wanted: impl Fn(&Group) -> bool, margin: u16) -> Placement {
+        let wanted = |group: &Group| group.file == self.file && group.weight > 0 && group.width() > 0 && wanted(group);
+        let mut order: Vec<usize> = (0..self.groups.len()).filter(|&group| wanted(&self.groups[group])).collect();
+        let enough = self.peak_pressure(&order).max(FEWEST_WORTH_SAVING);
+        if enough <= self.limit.max(FEWEST_WORTH_SAVING) {
+            order.sort_by_cached_key(|&group| (Reverse(self.groups[group].width()), self.groups[group].start()));
+            let best = self.pack(&mut order, enough);
+            if best.homeless.is_empty() {
+                return best;
+            }
+        }
+        order.sort_by_cached_key(|&group| {
+            let group = &self.groups[group];
+            let density = if group.spillable { (u64::from(group.weight) << 20) / group.size().max(1) } else { 0 };
+            (group.spillable, Reverse(density), Reverse(group.width()), group.start())
+        });
+        self.place(&order, 0, margin, false)
+    }
+
+    /// First fit, tried again with the groups that ended up too high moved to the front.
+    fn pack(&self, order: &mut [usize], enough: u16) -> Placement {
+        let mut best = self.place(order, enough, 0, true);
+        let mut last = best.places.clone();
+        for attempt in 0..(REPACKING_EFFORT / order.len().max(1)).clamp(1, MOST_REPACKINGS) {
+            if best.homeless.is_empty() && (best.top <= enough || self.file == File::Scalar) {
+                break;
+            }
+            let goal = enough.max(best.top.saturating_sub(1));
+            order.sort_by_key(|&group| last[group].is_some_and(|place| place + self.groups[group].width() <= goal));
+            let next = self.place(order, enough, 0, attempt < MOST_REPACKINGS / 2);
+            last.clone_from(&next.places);
+            if (next.homeless.len(), next.top) < (best.homeless.len(), best.top) {
+                best = next;
+            }
+        }
+        best
+    }
+
+    fn peak_pressure(&self, groups: &[usize]) -> u16 {
+        let mut changes = vec![0i32; self.taken.positions + 1];
+        for segment in groups.iter().flat_map(|&group| self.groups[group].segments()) {
+            changes[segment.start as usize] += 1;
+            changes[segment.end as usize] -= 1;
+        }
+        let (_, peak) = changes.iter().fold((0, 0), |(live, peak), change| (live + change, peak.max(live + change)));
+        u16::try_from(peak).unwrap_or(u16::MAX)
+    }
+
+    fn place(&self, order: &[usize], enough: u16, margin: u16, wishes_first: bool) -> Placement {
+        let placement = Placement { places: vec![None; self.groups.len()], top: 0, homeless: Vec::new() };
+        let mut placer = Placer { problem: self, taken: self.taken.clone(), placement };
+        if wishes_first {
+            for &group in order {
+                placer.try_places(group, self.groups[group].wishes.iter().copied(), self.limit);
+            }
+            // The briefest first, so that most get their turn.
+            let mut masks: Vec<usize> = order.iter().copied().filter(|&group| self.groups[group].wants_vcc).collect();
+            masks.sort_by_cached_key(|&group| self.groups[group].size());
+            for group in masks {
+                placer.try_places(group, [Physical::VCC], self.limit);
+            }
+        }
+        let mut by_cost: Vec<u16> = (0..self.limit).collect();
+        by_cost.sort_by_key(|&index| (self.costly)(index));
+        for &index in order {
+            let group = &self.groups[index];
+            let limit = if group.spillable { self.limit.saturating_sub(margin) } else { self.limit };
+            let beside = |&(partner, distance): &(u32, i16)| {
+                placer.placement.places[partner as usize]?.checked_add_signed(distance)
+            };
+            let liked: Vec<u16> = group.partners.iter().filter_map(beside).take(8).collect();
+            let found = placer.try_places(index, group.wishes.iter().copied(), limit)
+                || placer.try_places(index, liked, limit.min(enough.max(placer.placement.top)))
+                || placer.try_places(index, by_cost.iter().copied(), limit);
+            if !found {
+                placer.placement.homeless.push(index);
+            }
+        }
+        placer.placement
+    }
+}
+
+struct Placer<'a> {
+    problem: &'a Problem<'a>,
+    taken: Occupancy,
+    placement: Placement,
+}
+
+impl Placer<'_> {
+    /// Gives a group the first of these places that is free, unless it has one. Returns whether it has one now.
+    fn try_places(&mut self, index: usize, places: impl IntoIterator<Item = u16>, limit: u16) -> bool {
+        if self.placement.places[index].is_some() {
+            return true;
+        }
+        let (file, group) = (self.problem.file, &self.problem.groups[index]);
+        let is_vcc = |place: u16| file == File::Scalar && place == Physical::VCC && group.width() <= 2;
+        let dwords = |place: u16| (place..).map(|index| Physical { file, index, width: 1 }).zip(&group.dwords);
+        let fits = |&place: &u16| {
+            place % group.alignment == 0
+                && (place + group.width() <= limit || is_vcc(place))
+                && dwords(place).all(|(register, segments)| {
+                    !self.problem.reserved.overlaps(register)
+                        && segments.iter().all(|segment| self.taken.is_free(register, segment.positions()))
+                })
+        };
+        let Some(place) = places.into_iter().find(fits) else { return false };
+        for (register, segments) in dwords(place) {
+            segments.iter().for_each(|segment| self.taken.take(register, segment.positions()));
+        }
+        self.placement.places[index] = Some(place);
+        if !is_vcc(place) {
+            self.placement.top = self.placement.top.max(place + group.width());
+        }
+        true
+    }
+}

@@ -1,0 +1,153 @@
+//! Turns every constraint on registers into copies of single dwords, most of which coalescing then removes.
+//!
+//! Each phi gets a register of its own, written at the end of each predecessor and read at the top of its block. So
+//! no copy depends on another, no edge is split and nothing is ever swapped.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use wavelens_ir::InstId;
+
+use super::is_allocatable;
+use crate::isa::{Flags, Op};
+use crate::machine::registers::Wave;
+use crate::machine::rewrite::{Rewriter, rewrite};
+use crate::mir::{Block, File, Function, Inst, Modifiers, Operand, Reg, VReg};
+
+/// Leaves the function in SSA form. Moves of constants become copies, which can be repeated instead of spilled; and
+/// a branch's result is computed before it, because nothing can be put after a terminator.
+pub fn prepare(function: &mut Function, wave: Wave) {
+    rewrite(function, |out, mut inst| {
+        match inst.op {
+            Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32
+                if matches!(inst.uses[0], Operand::Const(_))
+                    && inst.defs[0].vreg().is_some()
+                    && inst.tied.is_none()
+                    && inst.modifiers == Modifiers::default() =>
+            {
+                inst.op = Op::p_copy;
+            }
+            Op::p_if | Op::p_if_else if !inst.defs.is_empty() => {
+                let (saved, exec) = (inst.defs.remove(0), wave.exec().into());
+                match inst.op {
+                    Op::p_if => out.emit(wave.pick(Op::s_mov_b32, Op::s_mov_b64), &[saved], &[exec]),
+                    _ => out.emit(wave.pick(Op::s_andn2_b32, Op::s_andn2_b64), &[saved], &[exec, inst.uses[0]]),
+                };
+            }
+            _ => {}
+        }
+        out.keep(inst);
+    });
+}
+
+/// The vector registers that are written while all lanes are on.
+pub fn whole_wave_registers(function: &Function) -> EntitySet<VReg> {
+    let mut registers = EntitySet::new();
+    let mut inside = false;
+    for inst in function.blocks.values().flat_map(|block| &block.insts) {
+        inside = inst.op == Op::p_enter_wwm || inside && inst.op != Op::p_leave_wwm;
+        for def in inst.defs.iter().filter(|def| inside && def.file() == File::Vector) {
+            registers.extend(def.vreg());
+        }
+    }
+    registers
+}
+
+/// One operand of a phi.
+#[derive(Clone, Copy)]
+struct Incoming {
+    result: Reg,
+    carrier: Reg,
+    value: Operand,
+    origin: Option<InstId>,
+}
+
+/// Returns the registers that carry phis across edges.
+pub fn isolate(function: &mut Function) -> EntitySet<VReg> {
+    let mut carriers = EntitySet::new();
+    let mut outgoing: SecondaryMap<Block, Vec<Incoming>> = SecondaryMap::new();
+    for block in function.blocks.keys() {
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        let phis = insts.iter().take_while(|inst| inst.op == Op::p_phi).count();
+        for phi in &mut insts[..phis] {
+            let (result, origin) = (phi.defs[0], phi.origin);
+            let carrier = function.new_reg(result.file(), result.width());
+            carriers.extend(carrier.vreg());
+            for (&value, &pred) in phi.uses.iter().zip(&function.blocks[block].preds) {
+                outgoing[pred].push(Incoming { result, carrier, value, origin });
+            }
+            (phi.op, phi.uses) = (Op::p_copy, [carrier.into()][..].into());
+        }
+        // Vector copies wait until the lanes have rejoined.
+        if let Some(last) = insts.iter().rposition(|inst| matches!(inst.op, Op::p_end_cf | Op::p_begin_else)) {
+            insts[..phis].sort_by_key(|copy| copy.defs[0].file());
+            let scalar = insts[..phis].partition_point(|copy| copy.defs[0].file() == File::Scalar);
+            insts[scalar..=last].rotate_left(phis - scalar);
+        }
+        function.blocks[block].insts = insts;
+    }
+    rewrite(function, |out, mut inst| match inst.op {
+        Op::p_copy if is_plain_copy(&inst) => copy_dwords(out, inst.defs[0], inst.uses[0], Some(inst.id)),
+        Op::p_tuple => {
+            let mut next = 0;
+            for &piece in &inst.uses {
+                let width = piece.reg().map_or(1, Reg::width);
+                copy_dwords(out, inst.defs[0].part(next, width), piece, (next == 0).then_some(inst.id));
+                next += width;
+            }
+        }
+        _ => {
+            if inst.op.has(Flags::BRANCH) {
+                for incoming in readers_first(&outgoing[out.block]) {
+                    out.origin = incoming.origin;
+                    copy_dwords(out, incoming.carrier, incoming.value, None);
+                }
+            }
+            if let (Some(tied), Some(&result)) = (inst.tied, inst.defs.first()) {
+                copy_dwords(out, result, tied, None);
+                inst.tied = Some(result.into());
+            }
+            out.keep(inst);
+        }
+    });
+    carriers
+}
+
+/// Copies to and from special registers stay whole.
+fn is_plain_copy(copy: &Inst) -> bool {
+    copy.read_regs().chain([copy.defs[0]]).filter_map(Reg::physical).all(is_allocatable)
+}
+
+fn copy_dwords(out: &mut Rewriter, to: Reg, from: Operand, mut id: Option<u32>) {
+    for index in 0..to.width() {
+        let copy = out.copy(to.part(index, 1), from.dword(index));
+        copy.id = id.take().unwrap_or(copy.id);
+    }
+}
+
+/// Orders the copies of an edge so that a phi's old value is read before its next one is written, and the two can
+/// share a register.
+fn readers_first(copies: &[Incoming]) -> Vec<Incoming> {
+    let by_result: FxHashMap<_, _> = copies.iter().enumerate().map(|(at, copy)| (copy.result.vreg(), at)).collect();
+    let source = |at: usize| by_result.get(&copies[at].value.reg()?.vreg()).copied().filter(|&source| source != at);
+    let mut readers = vec![0; copies.len()];
+    (0..copies.len()).filter_map(source).for_each(|source| readers[source] += 1);
+    // Registers before constants, so that they die before more are taken.
+    let mut starts: Vec<usize> = (0..copies.len()).collect();
+    starts.sort_by_key(|&at| copies[at].value.reg().is_none());
+    let mut done = vec![false; copies.len()];
+    let mut order = Vec::with_capacity(copies.len());
+    for breaks_cycles in [false, true] {
+        for &start in &starts {
+            let mut next = Some(start).filter(|&start| breaks_cycles || readers[start] == 0);
+            while let Some(at) = next.filter(|&at| !done[at]) {
+                done[at] = true;
+                order.push(copies[at]);
+                next = source(at).filter(|&source| {
+                    readers[source] -= 1;
+                    readers[source] == 0
+                });
+            }
+        }
+    }
+    order
+}

@@ -1,0 +1,225 @@
+//! Register allocation: constraints become copies, copies are coalesced, and the groups that result are packed into
+//! the two files. What does not fit is spilled, and the round is repeated.
+
+mod assign;
+mod check;
+mod coalesce;
+mod isolate;
+mod ranges;
+mod spill;
+
+use cranelift_entity::EntitySet;
+use wavelens_ir::RemarkKind;
+use wavelens_target::Subtarget;
+
+use self::assign::Problem;
+use self::coalesce::{Group, Groups};
+use self::ranges::Ranges;
+use super::convention::{self, Convention};
+use super::frame::SpillArea;
+use super::registers::{RegisterSet, Wave};
+use super::{Context, internal_error};
+use crate::Refusal;
+use crate::abi::{FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
+use crate::isa::Op;
+use crate::mir::{File, Function, Kind, Operand, Physical, Reg, VReg};
+
+/// Registers from this index on stand for spill slots, until the frame is laid out.
+const FIRST_SLOT: u16 = 256;
+
+pub fn slot_of(reg: Reg) -> Option<u16> {
+    reg.physical()?.index.checked_sub(FIRST_SLOT)
+}
+
+/// The numbered registers, and VCC.
+fn is_allocatable(register: Physical) -> bool {
+    register.index < if register.file == File::Scalar { Physical::VCC + 2 } else { FIRST_SLOT }
+}
+
+/// The virtual registers that get special treatment.
+struct Roles {
+    carriers: EntitySet<VReg>,
+    whole_wave: EntitySet<VReg>,
+    /// They stand in for a spilled register at one instruction.
+    temporaries: EntitySet<VReg>,
+}
+
+/// What the frame must provide for.
+pub struct Allocation {
+    pub spills: SpillArea,
+    /// The vector registers that are written in inactive lanes too.
+    pub whole_wave: RegisterSet,
+    /// The scalar registers that the function overwrites and must give back.
+    pub preserved: Vec<Physical>,
+}
+
+pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Allocation, Refusal> {
+    let subtarget = context.subtarget;
+    isolate::prepare(function, Wave::of(subtarget));
+    let original = context.checks.then(|| function.clone());
+    let whole_wave = isolate::whole_wave_registers(function);
+    let mut roles = Roles { carriers: isolate::isolate(function), whole_wave, temporaries: EntitySet::new() };
+    let (mut slots, mut saves, mut repeated, mut margin) = ([0; 2], 0, 0, 4);
+    loop {
+        let mut ranges = Ranges::new(function, &roles, subtarget);
+        let groups = Groups::new(function, &mut ranges, &roles);
+        let mut spills = SpillArea::new(function, slots, saves, subtarget);
+        function.frame.uses_scratch |= spills.uses_memory();
+        let mut round = Round::new(function, &ranges, &groups, context);
+        let whole_wave = round.place_all(&mut spills, margin)?;
+        let preserved = round.preserved_scalars(function, &mut spills);
+        let Round { places, homeless, .. } = round;
+        if !homeless.is_empty() {
+            repeated += spill::spill(function, (&ranges, &groups), homeless, &mut roles, &mut slots)?;
+            margin += 2;
+            continue;
+        }
+        if preserved.len() > saves {
+            saves = preserved.len();
+            continue;
+        }
+        rename(function, &groups, &places);
+        if let Some(original) = &original {
+            check::check(original, function, &convention::reserved(function, subtarget))
+                .map_err(|fault| internal_error(format!("register allocation: {fault}")))?;
+        }
+        for block in function.blocks.values_mut() {
+            block.insts.retain(|inst| {
+                inst.op != Op::p_copy || inst.uses[0] != inst.defs[0].into() && inst.uses[0] != Operand::Undef
+            });
+        }
+        report(slots, repeated, context);
+        return Ok(Allocation { spills, whole_wave, preserved });
+    }
+}
+
+/// One attempt to place everything.
+struct Round<'a> {
+    ranges: &'a Ranges,
+    groups: &'a [Group],
+    subtarget: &'a Subtarget,
+    /// The function's own convention, if it must give registers back.
+    owes: Option<Convention>,
+    reserved: RegisterSet,
+    places: Vec<Option<u16>>,
+    homeless: Vec<usize>,
+}
+
+impl<'a> Round<'a> {
+    fn new(function: &Function, ranges: &'a Ranges, groups: &'a Groups, context: &Context<'a>) -> Self {
+        Self {
+            ranges,
+            groups: &groups.groups,
+            subtarget: context.subtarget,
+            owes: (function.kind == Kind::Callable).then_some(context.convention),
+            reserved: convention::reserved(function, context.subtarget),
+            places: vec![None; groups.groups.len()],
+            homeless: Vec::new(),
+        }
+    }
+
+    fn limit(&self, file: File) -> u16 {
+        match file {
+            File::Scalar => self.subtarget.max_sgprs().min(Physical::VCC.into()) as u16,
+            File::Vector => self.subtarget.max_vgprs() as u16,
+        }
+    }
+
+    fn too_few(&self, file: File) -> Refusal {
+        let name = if file == File::Scalar { "SGPRs" } else { "VGPRs" };
+        Refusal::new(format!("the function needs more than the {} {name} that it may use", self.limit(file)))
+    }
+
+    /// Returns the whole-wave registers. They are set apart for the whole function, since the lanes that are off may
+    /// have values in any other.
+    fn place_all(&mut self, spills: &mut SpillArea, margin: u16) -> Result<RegisterSet, Refusal> {
+        let mut off_limits = self.reserved;
+        off_limits.extend(self.ranges.named.iter().copied());
+        let mut whole_wave = RegisterSet::default();
+        if self.groups.iter().any(|group| group.whole_wave) {
+            self.place(File::Vector, true, off_limits, 0)?;
+            for (group, place) in self.groups.iter().zip(&self.places) {
+                whole_wave.extend(place.map(|place| Physical::vector(place, group.width() as u8)));
+            }
+        }
+        off_limits.union(&whole_wave);
+        self.reserved.union(&whole_wave);
+        for helper in spills.helpers() {
+            let width = helper.width;
+            let everywhere = 0..self.ranges.fixed.positions;
+            let mut candidates = (0..self.limit(helper.file) / u16::from(width))
+                .map(|index| Physical { index: index * u16::from(width), ..*helper });
+            let is_free = |register: &Physical| {
+                let dword = |index| Physical { index, width: 1, ..*register };
+                !off_limits.overlaps(*register)
+                    && register.indices().all(|index| self.ranges.fixed.is_free(dword(index), everywhere.clone()))
+            };
+            *helper = candidates.find(is_free).ok_or_else(|| self.too_few(helper.file))?;
+            off_limits.insert(*helper);
+            self.reserved.insert(*helper);
+            if helper.file == File::Vector {
+                whole_wave.insert(*helper);
+            }
+        }
+        self.place(File::Scalar, false, self.reserved, 2 * margin)?;
+        self.place(File::Vector, false, self.reserved, margin)?;
+        Ok(whole_wave)
+    }
+
+    fn preserved_scalars(&self, function: &Function, spills: &mut SpillArea) -> Vec<Physical> {
+        let Some(convention) = self.owes else { return Vec::new() };
+        let mut used = RegisterSet::default();
+        used.extend(self.ranges.named.iter().copied().chain(spills.helpers().map(|helper| *helper)));
+        for (group, place) in self.groups.iter().zip(&self.places) {
+            used.extend(place.map(|index| Physical { file: group.file, index, width: group.width() as u8 }));
+        }
+        [STACK_POINTER, FRAME_POINTER, RETURN_ADDRESS].into_iter().for_each(|register| used.remove(register));
+        let is_lost = |register: Physical| {
+            let lost_in_call = !function.frame.calls.is_empty()
+                && (register.overlaps(RETURN_ADDRESS)
+                    || register == FRAME_POINTER
+                    || convention.preserves(File::Scalar, register.index)
+                        && self.ranges.callees.iter().any(|callee| !callee.preserves(File::Scalar, register.index)));
+            lost_in_call || used.overlaps(register) && convention.preserves(File::Scalar, register.index)
+        };
+        (0..Physical::VCC).map(|index| Physical::scalar(index, 1)).filter(|&register| is_lost(register)).collect()
+    }
+
+    fn place(&mut self, file: File, whole_wave: bool, reserved: RegisterSet, margin: u16) -> Result<(), Refusal> {
+        let costly = &|index| self.owes.is_some_and(|convention| convention.preserves(file, index));
+        let (taken, limit) = (&self.ranges.fixed, self.limit(file));
+        let problem = Problem { file, groups: self.groups, taken, reserved, limit, costly };
+        let placement = problem.solve(|group| group.whole_wave == whole_wave, margin);
+        if placement.homeless.iter().any(|&group| !self.groups[group].spillable) {
+            return Err(self.too_few(file));
+        }
+        self.places.iter_mut().zip(placement.places).for_each(|(place, new)| *place = new.or(*place));
+        self.homeless.extend(placement.homeless);
+        Ok(())
+    }
+}
+
+fn rename(function: &mut Function, groups: &Groups, places: &[Option<u16>]) {
+    for reg in function.blocks.values_mut().flat_map(|block| &mut block.insts).flat_map(|inst| inst.regs_mut()) {
+        if let Some((group, offset)) = groups.locate(*reg) {
+            let index = places[group].expect("every register that is named has a place") + offset;
+            *reg = Physical { file: reg.file(), index, width: reg.width() }.into();
+        }
+    }
+    function.vregs.clear();
+}
+
+fn report(slots: [u16; 2], repeated: usize, context: &mut Context) {
+    let (sgprs, vgprs) = (context.subtarget.max_sgprs(), context.subtarget.max_vgprs());
+    let files = [("scalar", sgprs, "SGPRs", "lanes of VGPRs"), ("vector", vgprs, "VGPRs", "scratch memory")];
+    for (count, (file, limit, name, place)) in slots.into_iter().zip(files).filter(|(count, _)| *count > 0) {
+        context.remark(RemarkKind::Warning, "spill", None, || {
+            format!("The {file} values do not fit in {limit} {name}, so {count} dwords are kept in {place}.")
+        });
+    }
+    if repeated > 0 {
+        context.remark(RemarkKind::Applied, "rematerialise", None, || {
+            format!("{repeated} constants are made again at each use, to free their registers.")
+        });
+    }
+}

@@ -1,0 +1,277 @@
+//! Where each dword is live and which value it holds there, and what the code would like of each register.
+//!
+//! The `n`th instruction reads at position `2n` and writes at `2n + 1`.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, EntitySet};
+use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
+use wavelens_protocol::Feature;
+use wavelens_target::Subtarget;
+
+use super::{Roles, is_allocatable};
+use crate::isa::{Flags, Format, Op, Type};
+use crate::machine::convention::Convention;
+use crate::machine::hazards::may_replay;
+use crate::machine::liveness::{Dwords, live_out};
+use crate::machine::registers::{UNITS, Wave, units};
+use crate::mir::{File, Function, Inst, Operand, Physical, Reg, VReg};
+
+/// Segments that hold the same value may overlap in one register.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub start: u32,
+    pub end: u32,
+    pub value: u32,
+}
+
+impl Segment {
+    pub fn positions(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Sorted and disjoint.
+pub type Segments = SmallVec<[Segment; 2]>;
+
+/// What no register need hold.
+const UNDEFINED: u32 = u32::MAX;
+
+/// Two dwords that are better off in one register.
+#[derive(Clone, Copy)]
+pub struct Affinity {
+    pub to: Reg,
+    pub from: Reg,
+    pub weight: u32,
+    /// A copy disappears. Otherwise an encoding gets shorter.
+    pub is_copy: bool,
+}
+
+/// The positions at which each physical register is taken.
+#[derive(Clone)]
+pub struct Occupancy {
+    taken: Vec<FixedBitSet>,
+    pub positions: usize,
+}
+
+impl Occupancy {
+    pub fn is_free(&self, register: Physical, positions: Range<usize>) -> bool {
+        let taken = &self.taken[units(register).start];
+        taken.is_empty() || !taken.contains_any_in_range(positions)
+    }
+
+    pub fn take(&mut self, register: Physical, positions: Range<usize>) {
+        for taken in &mut self.taken[units(register)] {
+            taken.grow(self.positions);
+            taken.insert_range(positions.clone());
+        }
+    }
+}
+
+pub struct Ranges {
+    pub dwords: Dwords,
+    pub segments: Vec<Segments>,
+    /// For each dword that only ever holds one constant, that constant.
+    pub constants: Vec<Option<u64>>,
+    pub affinities: Vec<Affinity>,
+    /// By virtual register: how often it is read and written, loops counting for more.
+    pub weights: Vec<u32>,
+    /// The lane masks that a short encoding could name as VCC.
+    pub wants_vcc: EntitySet<VReg>,
+    /// What the code names itself, and what calls overwrite.
+    pub fixed: Occupancy,
+    /// The physical registers that the code names.
+    pub named: Vec<Physical>,
+    /// The conventions of the functions that it calls.
+    pub callees: Vec<Convention>,
+}
+
+struct Builder<'a> {
+    ranges: Ranges,
+    roles: &'a Roles,
+    subtarget: &'a Subtarget,
+    /// The value that each dword was last given, and where.
+    values: Vec<(u32, Option<u32>)>,
+    next_value: u32,
+    /// Where each physical register was last written or read.
+    fixed_since: Vec<u32>,
+    block_start: u32,
+    weight: u32,
+}
+
+impl Ranges {
+    pub fn new(function: &Function, roles: &Roles, subtarget: &Subtarget) -> Self {
+        let dwords = Dwords::new(function);
+        let live_out = live_out(function, &dwords, |vreg| roles.whole_wave.contains(vreg));
+        let count = dwords.count();
+        let positions = 2 * function.blocks.values().map(|block| block.insts.len()).sum::<usize>();
+        let ranges = Ranges {
+            dwords,
+            segments: vec![Segments::new(); count],
+            constants: vec![None; count],
+            affinities: Vec::new(),
+            weights: vec![0; function.vregs.len()],
+            wants_vcc: EntitySet::new(),
+            fixed: Occupancy { taken: vec![FixedBitSet::new(); UNITS], positions },
+            named: Vec::new(),
+            callees: Vec::new(),
+        };
+        let values = (0..count as u32).map(|dword| (dword, None)).collect();
+        let (next_value, fixed_since) = (count as u32, vec![0; UNITS]);
+        let mut builder =
+            Builder { ranges, roles, subtarget, values, next_value, fixed_since, block_start: 0, weight: 0 };
+        let mut position = 0;
+        for (block, data) in &function.blocks {
+            (builder.block_start, builder.weight) = (position, 1 << (3 * data.loop_depth.min(6)));
+            for clause in data.insts.chunk_by(|a, b| is_replayable(a, subtarget) && is_replayable(b, subtarget)) {
+                let clause_end = position + 2 * clause.len() as u32;
+                for inst in clause {
+                    let reads_until = if is_replayable(inst, subtarget) { clause_end } else { position + 1 };
+                    builder.add(function, inst, position, reads_until);
+                    position += 2;
+                }
+            }
+            for &dword in &live_out[block] {
+                builder.read(dword as usize, position);
+            }
+        }
+        builder.ranges
+    }
+}
+
+/// A run of scalar loads that may be replayed must keep its addresses to its end.
+fn is_replayable(inst: &Inst, subtarget: &Subtarget) -> bool {
+    inst.op.format() == Format::Smem && may_replay(subtarget)
+}
+
+impl Builder<'_> {
+    fn add(&mut self, function: &Function, inst: &Inst, position: u32, reads_until: u32) {
+        let wave = Wave::of(self.subtarget);
+        let mut value = None;
+        for reg in inst.read_regs().chain(inst.op.has(Flags::READS_VCC).then(|| wave.vcc().into())) {
+            self.count(reg);
+            for dword in self.ranges.dwords.of(reg) {
+                value = Some(self.read(dword, reads_until));
+            }
+            self.fix(reg, reads_until, None);
+        }
+        let is_copy = inst.op == Op::p_copy && inst.defs[0].width() == 1;
+        let copied = match inst.uses.first() {
+            Some(Operand::Undef) if is_copy => Some(UNDEFINED),
+            Some(&Operand::Reg(from)) if is_copy && self.can_share(inst.defs[0], from) => {
+                self.ranges.affinities.push(Affinity { to: inst.defs[0], from, weight: self.weight, is_copy });
+                value
+            }
+            _ => None,
+        };
+        let start = if self.writes_early(function, inst) { position } else { position + 1 };
+        for &reg in &inst.defs {
+            self.count(reg);
+            for dword in self.ranges.dwords.of(reg) {
+                let first_time = self.values[dword].1.is_none();
+                self.ranges.constants[dword] = match inst.uses.first() {
+                    Some(&Operand::Const(bits)) if is_copy && first_time => Some(bits),
+                    _ => None,
+                };
+                self.next_value += 1;
+                self.values[dword] = (copied.unwrap_or(self.next_value), Some(position));
+                self.extend(dword, Segment { start, end: position + 2, value: self.values[dword].0 });
+            }
+            self.fix(reg, position + 2, Some(start));
+        }
+        if inst.op == Op::p_call {
+            self.clobber(Convention::of_call(inst), position as usize + 1);
+        }
+        self.note_encoding(inst);
+    }
+
+    fn count(&mut self, reg: Reg) {
+        if let Some(vreg) = reg.vreg() {
+            let weight = &mut self.ranges.weights[vreg.index()];
+            *weight = weight.saturating_add(self.weight);
+        }
+    }
+
+    /// Keeps a dword live until `end`, and returns its value.
+    fn read(&mut self, dword: usize, end: u32) -> u32 {
+        let (value, defined_at) = self.values[dword];
+        let (start, value) = match defined_at {
+            Some(position) if position >= self.block_start => (position + 1, value),
+            _ if self.roles.carriers.contains(self.ranges.dwords.owners[dword]) => (self.block_start, dword as u32),
+            _ => (self.block_start, value),
+        };
+        self.extend(dword, Segment { start, end, value });
+        value
+    }
+
+    fn extend(&mut self, dword: usize, segment: Segment) {
+        match self.ranges.segments[dword].last_mut() {
+            _ if segment.value == UNDEFINED => {}
+            Some(last) if last.value == segment.value && last.end >= segment.start => {
+                last.end = last.end.max(segment.end);
+            }
+            Some(last) => {
+                // An early result that is also the tied operand.
+                let start = segment.start.max(last.end);
+                self.ranges.segments[dword].push(Segment { start, ..segment });
+            }
+            None => self.ranges.segments[dword].push(segment),
+        }
+    }
+
+    /// Takes a physical register until `end`: from `written`, or else from where it last was.
+    fn fix(&mut self, reg: Reg, end: u32, written: Option<u32>) {
+        let Some(register) = reg.physical().filter(|&register| is_allocatable(register)) else { return };
+        self.ranges.named.push(register);
+        for index in register.indices() {
+            let dword = Physical { index, width: 1, ..register };
+            let since = &mut self.fixed_since[units(dword).start];
+            let start = written.unwrap_or((*since).max(self.block_start));
+            self.ranges.fixed.take(dword, start.min(end) as usize..end as usize);
+            *since = end;
+        }
+    }
+
+    fn clobber(&mut self, convention: Convention, position: usize) {
+        if !self.ranges.callees.contains(&convention) {
+            self.ranges.callees.push(convention);
+        }
+        for (file, count) in [(File::Scalar, Physical::VCC + 2), (File::Vector, 256)] {
+            for index in (0..count).filter(|&index| !convention.preserves(file, index)) {
+                self.ranges.fixed.take(Physical { file, index, width: 1 }, position..position + 1);
+            }
+        }
+    }
+
+    fn can_share(&self, to: Reg, from: Reg) -> bool {
+        let whole_wave = |reg: Reg| reg.vreg().is_some_and(|vreg| self.roles.whole_wave.contains(vreg));
+        let ordinary = |reg: Reg| reg.physical().is_none_or(is_allocatable);
+        to.file() == from.file() && whole_wave(to) == whole_wave(from) && ordinary(to) && ordinary(from)
+    }
+
+    /// Whether a result is written before all operands are read.
+    fn writes_early(&self, function: &Function, inst: &Inst) -> bool {
+        match inst.op {
+            Op::v_mad_u64_u32 | Op::v_mad_i64_i32 => self.subtarget.has(Feature::MadIntraFwdBug),
+            Op::p_inline_asm => function.inline_asm[inst.modifiers.offset as usize].early_clobber,
+            op => op.format() == Format::Vop3 && op.name().contains("qsad"),
+        }
+    }
+
+    fn note_encoding(&mut self, inst: &Inst) {
+        let info = inst.op.info();
+        if info.has_short(self.subtarget.generation()) {
+            let (defs, uses) = info.slots(!inst.defs.is_empty());
+            let defs = inst.defs.iter().map(|&def| Some(def)).zip(defs);
+            let uses = inst.uses.iter().map(|operand| operand.reg()).zip(uses);
+            let masks = defs.chain(uses).filter(|(_, slot)| slot.ty == Type::Mask);
+            self.ranges.wants_vcc.extend(masks.filter_map(|(reg, _)| reg?.vreg()));
+        }
+        if let (Op::v_fma_f32 | Op::v_mad_f32, Some(&Operand::Reg(from))) = (inst.op, inst.uses.get(2))
+            && self.can_share(inst.defs[0], from)
+        {
+            self.ranges.affinities.push(Affinity { to: inst.defs[0], from, weight: 0, is_copy: false });
+        }
+    }
+}

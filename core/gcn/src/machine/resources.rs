@@ -1,0 +1,149 @@
+//! What a function takes of the machine, alone and with all that it calls.
+
+use rustc_hash::FxHashMap;
+use wavelens_protocol::{Feature, Figures, Generation};
+use wavelens_target::Subtarget;
+
+use super::Compiled;
+use super::hazards::may_replay;
+use super::registers::Wave;
+use crate::Steps;
+use crate::abi::Inputs;
+use crate::isa::Op;
+use crate::mir::{File, Function, Kind, Physical};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub vgprs: u32,
+    /// Without the special ones.
+    pub numbered_sgprs: u32,
+    pub vcc: bool,
+    pub flat_scratch: bool,
+    pub scratch_bytes: u32,
+    /// The stack may grow past `scratch_bytes`.
+    pub dynamic_stack: bool,
+    /// The dwords spilled, by file.
+    pub spills: [u16; 2],
+    pub instructions: u32,
+    pub foreign_instructions: u32,
+}
+
+impl Usage {
+    pub fn of_registers(function: &Function, spills: [u16; 2], subtarget: &Subtarget) -> Self {
+        let (inputs, wave) = (function.inputs, Wave::of(subtarget));
+        let flat_scratch = inputs.contains(Inputs::FLAT_SCRATCH_INIT) && function.kind == Kind::Kernel;
+        let mut usage = Self { spills, flat_scratch, scratch_bytes: function.frame.size, ..Self::default() };
+        let mut stack_moves = 0;
+        for inst in function.blocks.values().flat_map(|block| &block.insts) {
+            let written = wave.writes(inst);
+            stack_moves += usize::from(written.contains(&crate::abi::STACK_POINTER));
+            wave.reads(inst).into_iter().chain(written).for_each(|register| usage.include(register));
+        }
+        // A frame moves the stack pointer once on entry and once for each return. Any more is a dynamic `alloca`.
+        let returns =
+            function.blocks.values().filter(|block| block.insts.last().is_some_and(|last| last.op == Op::p_return));
+        let expected = if function.kind == Kind::Callable { 1 + returns.count() } else { 1 };
+        usage.dynamic_stack = stack_moves > expected * usize::from(!function.frame.calls.is_empty());
+        if !function.frame.calls.is_empty() || function.kind == Kind::Callable {
+            usage.include(crate::abi::RETURN_ADDRESS);
+        }
+        if function.kind == Kind::Kernel {
+            for input in inputs.iter().filter(|input| input.bits() <= Inputs::SCRATCH_WAVE_OFFSET.bits()) {
+                usage.include(inputs.in_kernel(input, subtarget));
+            }
+            usage.numbered_sgprs = usage.numbered_sgprs.max(inputs.user_sgprs(subtarget).into());
+            let ids = if subtarget.has(Feature::PackedTid) { 0 } else { last_workitem_id(inputs) };
+            usage.vgprs = usage.vgprs.max(ids + 1);
+        }
+        usage
+    }
+
+    fn include(&mut self, register: Physical) {
+        let end = u32::from(register.indices().end);
+        match register.file {
+            File::Vector => self.vgprs = self.vgprs.max(end),
+            File::Scalar if register.index < Physical::VCC => self.numbered_sgprs = self.numbered_sgprs.max(end),
+            File::Scalar => self.vcc |= register.index < Physical::VCC + 2,
+        }
+    }
+
+    pub fn count_instructions(&mut self, function: &Function, steps: &Steps) {
+        for inst in function.blocks.values().flat_map(|block| &block.insts) {
+            self.instructions += 1;
+            self.foreign_instructions += u32::from(inst.op.info().first > steps.subtarget.generation());
+        }
+    }
+
+    /// With `vcc`, `xnack_mask` and `flat_scratch`, which gfx9 keeps above the numbered ones in that order.
+    pub fn total_sgprs(&self, subtarget: &Subtarget) -> u32 {
+        let special = match subtarget.generation() {
+            Generation::Gfx9 if self.flat_scratch => 6,
+            Generation::Gfx9 if may_replay(subtarget) => 4,
+            _ => 2 * u32::from(self.vcc),
+        };
+        self.numbered_sgprs + special
+    }
+
+    fn share_registers(&mut self, callee: &Self) {
+        self.vgprs = self.vgprs.max(callee.vgprs);
+        self.numbered_sgprs = self.numbered_sgprs.max(callee.numbered_sgprs);
+        self.vcc |= callee.vcc;
+    }
+}
+
+/// 0, 1 or 2: hardware sets up the work-item ids of all dimensions up to this one.
+pub fn last_workitem_id(inputs: Inputs) -> u32 {
+    if inputs.contains(Inputs::WORKITEM_ID_Z) { 2 } else { inputs.contains(Inputs::WORKITEM_ID_Y).into() }
+}
+
+/// Each function's usage with that of its callees. A callee that is unknown, or part of a cycle, may be any callable
+/// function of the module, and makes the stack dynamic.
+pub fn with_callees(functions: &[&Compiled]) -> Vec<Usage> {
+    let index: FxHashMap<_, _> = functions.iter().enumerate().map(|(at, each)| (each.function.source, at)).collect();
+    let callees = |at: usize| functions[at].function.frame.calls.iter().map(|callee| index.get(&(*callee)?).copied());
+    let mut anyone = Usage { vcc: true, dynamic_stack: true, ..Usage::default() };
+    functions
+        .iter()
+        .filter(|each| each.function.kind == Kind::Callable)
+        .for_each(|each| anyone.share_registers(&each.usage));
+
+    let mut totals: Vec<Option<Usage>> = vec![None; functions.len()];
+    let mut entered = vec![false; functions.len()];
+    let mut stack: Vec<(usize, bool)> = (0..functions.len()).map(|at| (at, false)).collect();
+    while let Some((at, callees_done)) = stack.pop() {
+        if callees_done {
+            let (mut total, mut deepest) = (functions[at].usage, 0);
+            for callee in callees(at).map(|callee| callee.and_then(|callee| totals[callee]).unwrap_or(anyone)) {
+                total.share_registers(&callee);
+                total.dynamic_stack |= callee.dynamic_stack;
+                deepest = callee.scratch_bytes.max(deepest);
+            }
+            totals[at] = Some(Usage { scratch_bytes: total.scratch_bytes.saturating_add(deepest), ..total });
+        } else if !std::mem::replace(&mut entered[at], true) {
+            stack.push((at, true));
+            stack.extend(callees(at).flatten().map(|callee| (callee, false)));
+        }
+    }
+    totals.into_iter().flatten().collect()
+}
+
+/// The figures of each function, in the same order, with what it calls counted in.
+pub fn figures(functions: &[&Compiled]) -> Vec<Figures> {
+    functions.iter().zip(with_callees(functions)).map(|(compiled, usage)| figures_of(compiled, &usage)).collect()
+}
+
+pub fn figures_of(compiled: &Compiled, usage: &Usage) -> Figures {
+    let subtarget = &compiled.subtarget;
+    let (vgprs, sgprs, lds_bytes) = (usage.vgprs, usage.total_sgprs(subtarget), compiled.function.lds_size);
+    Figures {
+        vgprs,
+        sgprs,
+        scratch_bytes: usage.scratch_bytes,
+        lds_bytes,
+        occupancy: subtarget.occupancy(vgprs, sgprs, lds_bytes),
+        max_occupancy: subtarget.max_waves(),
+        vgprs_to_next_occupancy: subtarget.vgprs_to_next_occupancy(vgprs, sgprs, lds_bytes),
+        instructions: usage.instructions,
+        foreign_instructions: usage.foreign_instructions,
+    }
+}

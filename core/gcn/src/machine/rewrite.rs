@@ -1,0 +1,53 @@
+//! Rebuilding each block with some instructions replaced.
+
+use wavelens_ir::InstId;
+
+use crate::isa::Op;
+use crate::mir::{Block, Function, Inst, Operand, Reg};
+
+/// Collects the new instructions of a block.
+pub struct Rewriter<'a> {
+    pub function: &'a mut Function,
+    pub block: Block,
+    pub out: Vec<Inst>,
+    /// The IR instruction that new ones are credited to.
+    pub origin: Option<InstId>,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(function: &'a mut Function, block: Block) -> Self {
+        Self { function, block, out: Vec::new(), origin: None }
+    }
+
+    pub fn keep(&mut self, inst: Inst) {
+        self.out.push(inst);
+    }
+
+    pub fn emit(&mut self, op: Op, defs: &[Reg], uses: &[Operand]) -> &mut Inst {
+        let inst = self.function.inst(op, defs, uses, self.origin);
+        self.out.push(inst);
+        self.out.last_mut().expect("just pushed")
+    }
+
+    pub fn copy(&mut self, to: impl Into<Reg>, from: impl Into<Operand>) -> &mut Inst {
+        self.emit(Op::p_copy, &[to.into()], &[from.into()])
+    }
+}
+
+/// Hands each instruction of a block to `each`, which keeps it or emits others.
+pub fn rewrite_block(function: &mut Function, block: Block, mut each: impl FnMut(&mut Rewriter, Inst)) {
+    let insts = std::mem::take(&mut function.blocks[block].insts);
+    let mut rewriter = Rewriter::new(function, block);
+    rewriter.out.reserve(insts.len() + 4);
+    for inst in insts {
+        rewriter.origin = inst.origin;
+        each(&mut rewriter, inst);
+    }
+    function.blocks[block].insts = rewriter.out;
+}
+
+pub fn rewrite(function: &mut Function, mut each: impl FnMut(&mut Rewriter, Inst)) {
+    for block in function.blocks.keys() {
+        rewrite_block(function, block, &mut each);
+    }
+}
