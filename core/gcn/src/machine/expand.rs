@@ -6,7 +6,7 @@ use super::registers::{SCC, Wave};
 use super::rewrite::{Rewriter, rewrite};
 use crate::abi::RETURN_ADDRESS;
 use crate::isa::{Op, Type, is_inline_constant};
-use crate::mir::{Block, BlockData, File, Function, Inst, Kind, Operand, Physical, Reg, Relocation};
+use crate::mir::{Block, BlockData, Encoding, File, Function, Inst, Kind, Operand, Physical, Reg, Relocation};
 
 /// Turns copies into moves. None of them touches SCC, unless it is a copy to SCC.
 pub fn copies(function: &mut Function) {
@@ -43,6 +43,9 @@ fn move_dword(out: &mut Rewriter, to: Reg, from: Operand, id: Option<u32>) {
     }
     let inst = out.emit(if to.file() == File::Scalar { Op::s_mov_b32 } else { Op::v_mov_b32 }, &[to], &[from]);
     inst.id = id.unwrap_or(inst.id);
+    if to.file() == File::Vector {
+        inst.modifiers.encoding = Encoding::Short;
+    }
 }
 
 /// The operands of one 64-bit move that does the work of `last` and then of `to = from`.

@@ -174,7 +174,7 @@ fn step(needs: &mut Needs, inst: &Inst, meaning: &Meaning, reserved: &RegisterSe
     let places = |reg: Reg| dwords(reg).filter_map(Reg::physical);
     let mismatch = |place, need: Need, found| Err(format!("{place:?} gets {found:?} and not {:?}", need.value));
     let Some(reads) = meaning.reads.get(&inst.id) else {
-        for (index, place) in places(inst.defs[0]).enumerate() {
+        for (index, place) in places(inst.defs[0]).enumerate().filter(|_| inst.uses[0] != Operand::Undef) {
             let Some(need) = needs.remove(&place) else { continue };
             match inst.uses[0].dword(index as u8) {
                 Operand::Reg(Reg::Physical(source)) if is_tracked(source) => _ = demand(needs, source, need)?,

@@ -62,6 +62,10 @@ pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Alloca
     let (mut slots, mut saves, mut repeated, mut margin) = ([0; 2], 0, 0, 4);
     loop {
         let mut ranges = Ranges::new(function, &roles, subtarget);
+        let mut undefined = ranges.undefined_copies.iter().peekable();
+        for (number, inst) in function.blocks.values_mut().flat_map(|block| &mut block.insts).enumerate() {
+            undefined.next_if_eq(&&number).inspect(|_| inst.uses[0] = Operand::Undef);
+        }
         let groups = Groups::new(function, &mut ranges, &roles);
         let mut spills = SpillArea::new(function, slots, saves, subtarget);
         function.frame.uses_scratch |= spills.uses_memory();

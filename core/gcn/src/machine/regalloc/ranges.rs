@@ -75,6 +75,8 @@ pub struct Ranges {
     /// For each dword that only ever holds one constant, that constant.
     pub constants: Vec<Option<u64>>,
     pub affinities: Vec<Affinity>,
+    /// The numbers of the copies whose source is undefined. They must not run, since their result has no register.
+    pub undefined_copies: Vec<usize>,
     /// By virtual register: how often it is read and written, loops counting for more.
     pub weights: Vec<u32>,
     /// The lane masks that a short encoding could name as VCC.
@@ -111,6 +113,7 @@ impl Ranges {
             segments: vec![Segments::new(); count],
             constants: vec![None; count],
             affinities: Vec::new(),
+            undefined_copies: Vec::new(),
             weights: vec![0; function.vregs.len()],
             wants_vcc: EntitySet::new(),
             fixed: Occupancy { taken: vec![FixedBitSet::new(); UNITS], positions },
@@ -165,6 +168,7 @@ impl Builder<'_> {
             }
             _ => None,
         };
+        self.ranges.undefined_copies.extend((copied == Some(UNDEFINED)).then_some(position as usize / 2));
         let start = if self.writes_early(function, inst) { position } else { position + 1 };
         for &reg in &inst.defs {
             self.count(reg);
