@@ -5,4 +5,5 @@ mod command_line;
 mod configurations;
 mod files;
 mod links;
+mod random;
 mod session;

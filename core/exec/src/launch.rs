@@ -125,11 +125,10 @@ impl<'a> Dispatch<'a> {
     /// The buffers as they are now. An element with any unknown bit is `None`.
     pub fn results(&self) -> Buffers {
         let read = |&(index, address): &(usize, u64)| {
-            let argument = &self.launch.args[index];
-            let size = argument.element.size();
-            let element =
-                |position| self.memory.load(address + (position * size) as u64, size).ok().and_then(Word::value);
-            (index, Buffer { element: argument.element, data: (0..argument.data.len()).map(element).collect() })
+            let element = self.launch.args[index].element;
+            let data =
+                self.memory.contents(address).map(|contents| contents.words(element.size()).map(Word::value).collect());
+            (index, Buffer { element, data: data.unwrap_or_default() })
         };
         Buffers(self.buffers.iter().map(read).collect())
     }

@@ -82,6 +82,12 @@ impl Segment {
         self.unknown.fill(0xff);
     }
 
+    /// All the bytes, `size` at a time.
+    pub fn words(&self, size: usize) -> impl Iterator<Item = Word> {
+        let pairs = self.bytes.chunks_exact(size).zip(self.unknown.chunks_exact(size));
+        pairs.map(|(bits, unknown)| Word { bits: read(bits), unknown: read(unknown) })
+    }
+
     #[inline]
     fn range(&self, offset: u64, size: usize) -> Option<std::ops::Range<usize>> {
         (offset.checked_add(size as u64)? <= self.size()).then(|| offset as usize..offset as usize + size)
@@ -151,6 +157,11 @@ impl Memory {
     /// Adds an allocation above all the others.
     pub fn place(&mut self, allocation: Allocation) {
         self.allocations.push(allocation);
+    }
+
+    /// The contents of the allocation that starts at an address.
+    pub fn contents(&self, base: u64) -> Option<&Segment> {
+        self.find(base).map(|index| &self.allocations[index].contents)
     }
 
     /// The allocation that starts at or nearest below an address.

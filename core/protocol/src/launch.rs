@@ -101,7 +101,12 @@ pub struct Argument {
 impl Argument {
     /// The elements in memory, little-endian.
     pub fn bytes(&self) -> Vec<u8> {
-        self.data.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(self.element.size())).collect()
+        let mut bytes = Vec::with_capacity(self.data.len() * self.element.size() + 8);
+        for bits in &self.data {
+            bytes.extend(bits.to_le_bytes());
+            bytes.truncate(bytes.len() - (8 - self.element.size()));
+        }
+        bytes
     }
 
     fn to_json(&self) -> String {

@@ -15,6 +15,8 @@ mod program;
 mod row;
 mod shape;
 mod spaces;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 use std::rc::Rc;

@@ -9,6 +9,7 @@ use wavelens_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrins
 pub use self::integer::Integer;
 use crate::float::Format;
 
+#[inline]
 pub const fn low_bits(count: u32) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }
