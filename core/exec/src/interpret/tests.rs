@@ -54,7 +54,7 @@ fn integers_of_any_width_wrap_saturate_and_become_poison() {
         ("%a = call i5 @llvm.fshl.i5(i5 1, i5 -16, i5 6); %r = zext i5 %a to i32", 3),
         ("%a = call i8 @llvm.sshl.sat.i8(i8 -100, i8 1); %r = zext i8 %a to i32", 128),
         ("%r = call i32 @llvm.amdgcn.sbfe.i32(i32 3840, i32 8, i32 4)", 0xffff_ffff),
-        ("%r = call i32 @llvm.amdgcn.perm(i32 -2023406815, i32 287454020, i32 185339652)", 0xff00_8721),
+        ("%r = call i32 @llvm.amdgcn.perm(i32 -2023406815, i32 287454020, i32 185337604)", 0xff00_8721),
     ]);
 }
 
