@@ -88,12 +88,7 @@ impl<'a> Console<'a> {
 
     /// Reads the input and reports what was assumed about it. Of several errors, the last is returned.
     pub fn open(&mut self, path: &Path) -> Result<Input, Diagnostic> {
-        self.read(path).and_then(|bytes| self.accept(path, &bytes))
-    }
-
-    /// As [`Self::open`], for a file that has been read.
-    pub fn accept(&mut self, path: &Path, bytes: &[u8]) -> Result<Input, Diagnostic> {
-        let input = Input::read(bytes);
+        let input = Input::read(&self.read(path)?);
         self.set_source(path, input.text());
         let last_error = input.diagnostics().iter().rposition(Diagnostic::is_error);
         for (_, diagnostic) in input.diagnostics().iter().enumerate().filter(|(index, _)| Some(*index) != last_error) {

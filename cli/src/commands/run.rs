@@ -26,14 +26,7 @@ fn trial(arguments: &Run, console: &mut Console) -> Result<Trial, Diagnostic> {
 
 pub fn run(arguments: &Run, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     let trial = trial(arguments, console)?;
-    let bytes = console.read(&arguments.input)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let results = if Trial::is_assembly(&text) {
-        console.set_source(&arguments.input, &text);
-        trial.simulate(&text, config)?
-    } else {
-        console.accept(&arguments.input, &bytes)?.run(config, &trial)?
-    };
+    let results = console.open(&arguments.input)?.run(config, &trial)?;
     results.diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
     console.print(&results.buffers.to_json())
 }

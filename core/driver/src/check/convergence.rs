@@ -82,7 +82,7 @@ impl<'a> Meetings<'a> {
             wave: *instance.wave,
             members: vec![member],
             result: (instance.result().rows() == 1)
-                .then(|| value_text(module, inst.ty, instance.result().word(0, first))),
+                .then(|| value_text(&module.types[inst.ty], instance.result().word(0, first))),
             is_barrier: module.intrinsic(inst) == Some(Intrinsic::Barrier),
         });
     }
@@ -109,7 +109,19 @@ impl<'a> Meetings<'a> {
             };
             by_members.get(&after.members[..]).is_some_and(|sites| !shared_ids || sites.iter().any(related))
         };
-        if let Some(after) = later.list.iter().find(|after| !is_matched(after)) {
+        // Another compiler may bring in operations of its own, so only those that it left as many of are compared.
+        let census = |run: &'m Meetings<'m>| {
+            let mut sites: FxHashMap<&str, FxHashSet<Site>> = FxHashMap::default();
+            run.list
+                .iter()
+                .filter(|_| !shared_ids)
+                .for_each(|meeting| _ = sites.entry(meeting.callee).or_default().insert(meeting.site));
+            move |callee: &str| sites.get(callee).map_or(0, FxHashSet::len)
+        };
+        let (had, has) = (census(self), census(later));
+        if let Some(after) =
+            later.list.iter().find(|after| !is_matched(after) && had(after.callee) == has(after.callee))
+        {
             let overlaps = |before: &&Meeting| {
                 before
                     .members

@@ -1,10 +1,9 @@
 //! Inputs for a kernel that came without any.
 
 use wavelens_analysis::underlying_object;
-use wavelens_exec::{Budget, Fault, FaultKind, ParameterKind, signature};
+use wavelens_exec::{Budget, Fault, FaultKind, Parameter, ParameterKind};
 use wavelens_ir::{FloatKind, Function, Intrinsic, Module, Op, Type, TypeKind, Value};
 use wavelens_protocol::{Argument, ArgumentKind, ElementType, Launch, TargetFlags};
-use wavelens_target::Subtarget;
 
 use super::Code;
 
@@ -28,76 +27,95 @@ const LENGTHS: [usize; 3] = [512, 1 << 13, 1 << 17];
 /// Beyond this many elements in all, buffers stop growing.
 const MAX_ELEMENTS: usize = 1 << 21;
 
-/// Invents a launch, with the shortest buffers on which `attempt` stays in bounds.
-pub fn fitted<T>(
-    (module, kernel, flags): (&Module, &Function, &TargetFlags),
-    numbers: Numbers,
-    mut attempt: impl FnMut(&Launch) -> Result<T, Fault>,
-) -> (Launch, Result<T, Fault>) {
-    let mut lengths = LENGTHS.into_iter().map(|length| length.min(MAX_ELEMENTS / kernel.params().len().max(1)));
-    let launch = invent(module, kernel, flags, numbers, lengths.next().unwrap_or_default());
-    let result = attempt(&launch);
-    let overruns = |fault: &Fault| fault.kind == FaultKind::OutOfBounds && fault.message.contains("of argument");
-    if result.as_ref().is_err_and(overruns) {
-        for length in lengths {
-            let longer = invent(module, kernel, flags, numbers, length);
-            match attempt(&longer) {
-                Err(fault) if overruns(&fault) => {}
-                result => return (longer, result),
+/// What is known of an argument beyond its size.
+#[derive(Clone, Copy)]
+struct Hint {
+    element: Option<ElementType>,
+    /// How many bits a scalar may use.
+    bits: u32,
+}
+
+pub struct Inventor<'a> {
+    kernel: &'a str,
+    parameters: Vec<(Parameter, Hint)>,
+    workgroup: [u32; 3],
+}
+
+impl<'a> Inventor<'a> {
+    pub fn new(code: &Code, flags: &TargetFlags, kernel: &'a str) -> Result<Self, Fault> {
+        let signature = code.signature(flags, kernel)?;
+        let mut parameters: Vec<_> =
+            signature.parameters.iter().map(|&parameter| (parameter, Hint { element: None, bits: 8 })).collect();
+        let (mut least, mut has_rows) = (1, false);
+        if let Some(interpreter) = code.interpreter(flags) {
+            let (module, kernel) = (interpreter.module, interpreter.kernel(kernel)?);
+            for (index, ((parameter, hint), param)) in (0..).zip(parameters.iter_mut().zip(kernel.params())) {
+                let ty = if parameter.kind == ParameterKind::Pointer {
+                    accessed_type(module, kernel, index)
+                } else {
+                    Some(param.ty)
+                };
+                hint.element = ty.and_then(|ty| element_type(module, ty));
+                match module.types[module.types.scalar(param.ty)] {
+                    TypeKind::Pointer(_) => hint.bits = 0,
+                    TypeKind::Int(bits @ ..8) => hint.bits = bits,
+                    _ => {}
+                }
             }
+            let range = module.attribute_text(module.header(kernel).attributes.function, "amdgpu-flat-work-group-size");
+            least = range.and_then(|range| range.split(',').next()?.trim().parse().ok()).unwrap_or(1);
+            has_rows = kernel.all_insts().any(|inst| module.intrinsic(&kernel[inst]) == Some(Intrinsic::WorkitemIdY));
         }
+        // Several waves if the kernel allows it, so that every scope of uniformity is put to the test.
+        let size = (2 * signature.wave_size).max(least).min(signature.max_workgroup_size.unwrap_or(u32::MAX));
+        let chosen = if has_rows && size.is_multiple_of(16) { [16, size / 16, 1] } else { [size, 1, 1] };
+        Ok(Self { kernel, parameters, workgroup: signature.required_workgroup_size.unwrap_or(chosen) })
     }
-    (launch, result)
+
+    /// Invents a launch, with the shortest buffers on which `attempt` stays in bounds.
+    pub fn fitted<T>(
+        &self,
+        numbers: Numbers,
+        attempt: impl Fn(&Launch) -> Result<T, Fault>,
+    ) -> (Launch, Result<T, Fault>) {
+        let with_length = |length: usize| {
+            let launch = self.launch(numbers, length.min(MAX_ELEMENTS / self.parameters.len().max(1)));
+            let result = attempt(&launch);
+            (launch, result)
+        };
+        let fits = |(_, result): &(Launch, Result<T, Fault>)| {
+            !result
+                .as_ref()
+                .is_err_and(|fault| fault.kind == FaultKind::OutOfBounds && fault.message.contains("of argument"))
+        };
+        LENGTHS.into_iter().map(with_length).find(fits).unwrap_or_else(|| with_length(LENGTHS[0]))
+    }
+
+    fn launch(&self, numbers: Numbers, length: usize) -> Launch {
+        let args = (0u64..).zip(&self.parameters).map(|(index, &(parameter, hint))| {
+            let noise = |position: usize| scramble(index << 32 | position as u64);
+            if parameter.kind == ParameterKind::Pointer {
+                let element = hint.element.unwrap_or(ElementType::U32);
+                let data = (0..length).map(|position| buffer_element(element, numbers, noise(position))).collect();
+                return Argument { kind: ArgumentKind::Buffer, element, data };
+            }
+            let divides = |element: &ElementType| parameter.size.is_multiple_of(element.size() as u64);
+            let element = hint.element.into_iter().chain([ElementType::U32]).find(divides).unwrap_or(ElementType::U8);
+            let count = (parameter.size / element.size() as u64).min(MAX_ELEMENTS as u64) as usize;
+            let data = (0..count).map(|position| scalar(element, numbers, noise(position), hint.bits)).collect();
+            Argument { kind: ArgumentKind::Value, element, data }
+        });
+        let workgroup @ [x, y, z] = self.workgroup;
+        Launch { kernel: self.kernel.to_owned(), grid: [x.saturating_mul(2), y, z], workgroup, args: args.collect() }
+    }
 }
 
 /// The first invented launch that runs to its end, or else the first of all.
-pub fn first_runnable(code: &Code, module: &Module, kernel: &Function, flags: &TargetFlags, budget: Budget) -> Launch {
-    let attempt = |numbers| fitted((module, kernel, flags), numbers, |launch| code.run(flags, launch, budget, None));
+pub fn first_runnable(code: &Code, flags: &TargetFlags, kernel: &str, budget: Budget) -> Result<Launch, Fault> {
+    let inventor = Inventor::new(code, flags, kernel)?;
+    let attempt = |numbers| inventor.fitted(numbers, |launch| code.run(flags, launch, budget, None));
     let runnable = Numbers::ALL.into_iter().map(attempt).find(|(_, result)| result.is_ok());
-    runnable.map_or_else(|| invent(module, kernel, flags, Numbers::Small, LENGTHS[0]), |(launch, _)| launch)
-}
-
-fn invent(module: &Module, kernel: &Function, flags: &TargetFlags, numbers: Numbers, length: usize) -> Launch {
-    let subtarget = Subtarget::new(module, kernel, flags);
-    let parameters = signature(module, kernel, &subtarget).parameters;
-    let args = (0..).zip(kernel.params().iter().zip(parameters)).map(|(index, (param, parameter))| {
-        let noise = |position: usize| scramble(u64::from(index) << 32 | position as u64);
-        if parameter.kind == ParameterKind::Pointer {
-            let element = accessed_type(module, kernel, index)
-                .and_then(|ty| element_type(module, ty))
-                .unwrap_or(ElementType::U32);
-            let data = (0..length).map(|position| buffer_element(element, numbers, noise(position))).collect();
-            return Argument { kind: ArgumentKind::Buffer, element, data };
-        }
-        let words = if parameter.size.is_multiple_of(4) { ElementType::U32 } else { ElementType::U8 };
-        let element = element_type(module, param.ty)
-            .filter(|element| parameter.size.is_multiple_of(element.size() as u64))
-            .unwrap_or(words);
-        let bits = match module.types[module.types.scalar(param.ty)] {
-            TypeKind::Pointer(_) => 0,
-            TypeKind::Int(bits) => bits.min(8),
-            _ => 8,
-        };
-        let count = (parameter.size as usize / element.size()).min(MAX_ELEMENTS);
-        let data = (0..count).map(|position| scalar(element, numbers, noise(position), bits)).collect();
-        Argument { kind: ArgumentKind::Value, element, data }
-    });
-    let workgroup = workgroup(module, kernel, &subtarget);
-    let grid = [2 * workgroup[0], workgroup[1], workgroup[2]];
-    Launch { kernel: module.global_name(kernel.id).to_owned(), grid, workgroup, args: args.collect() }
-}
-
-/// Several waves if the kernel allows it, so that every scope of uniformity is put to the test.
-fn workgroup(module: &Module, kernel: &Function, subtarget: &Subtarget) -> [u32; 3] {
-    let range = module.attribute_text(module.header(kernel).attributes.function, "amdgpu-flat-work-group-size");
-    let least = range.and_then(|range| range.split(',').next()?.trim().parse().ok()).unwrap_or(1);
-    let size = (2 * subtarget.wave_size()).max(least).min(subtarget.max_workgroup_size());
-    let has_rows = kernel.all_insts().any(|inst| module.intrinsic(&kernel[inst]) == Some(Intrinsic::WorkitemIdY));
-    subtarget.required_workgroup_size().unwrap_or(if has_rows && size.is_multiple_of(16) {
-        [16, size / 16, 1]
-    } else {
-        [size, 1, 1]
-    })
+    Ok(runnable.map_or_else(|| inventor.launch(Numbers::Small, LENGTHS[0]), |(launch, _)| launch))
 }
 
 /// The type of the first access through a parameter.

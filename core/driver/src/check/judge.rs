@@ -1,16 +1,13 @@
 //! Runs the versions of a kernel in turn, and finds the first that does not do what the one before it did.
 
-use wavelens_exec::{
-    Budget, Dispatch, Fault, FaultKind, Instance, Latitude, Observer, Outcome, Site, WorkItem, signature,
-};
+use wavelens_exec::{Budget, Dispatch, Fault, FaultKind, Instance, Latitude, Observer, Outcome, Site, WorkItem};
 use wavelens_ir::{Function, Module, Printer};
 use wavelens_protocol::{Check, Config, Counterexample, Launch, Span};
-use wavelens_target::Subtarget;
 
 use super::accesses::Accesses;
 use super::buffers::{self, Mismatch, Tolerance};
 use super::convergence::{Change, Meetings};
-use super::invent::{Numbers, fitted};
+use super::invent::{Inventor, Numbers};
 use super::uniformity::{Analyst, Auditor, Violation, claims, value_text};
 use super::{Code, KernelCheck, Trial, Version};
 use crate::pipeline::span_of;
@@ -83,7 +80,22 @@ impl Judge<'_> {
         self.check_with(module, kernel, claims)
     }
 
+    /// How some latitude of the IR lets a step change a result, if it does.
+    fn excuse(&self, latitude: Latitude, step: &Version) -> Option<&'static str> {
+        // Our own passes leave approximations to instruction selection.
+        let approximates = matches!(step.code, Code::Assembly(_)) || !self.shared_ids;
+        match latitude {
+            Latitude::Frozen => Some("may give any value"),
+            Latitude::FastMath => Some("has fast-math flags"),
+            Latitude::Address => Some("turns an address into data"),
+            Latitude::Misaligned => Some("is less aligned than it says"),
+            Latitude::Inexact => approximates.then_some("need not be rounded exactly"),
+            Latitude::Nan => None,
+        }
+    }
+
     pub(super) fn check_with(&self, module: &Module, kernel: &Function, analyst: Analyst) -> KernelCheck {
+        let name = module.global_name(kernel.id);
         let compared = vec![false; self.versions.len()];
         let mut hearing = Hearing { judge: self, module, kernel, analyst, skipped: Vec::new(), compared };
         let (mut launches, mut finding, mut obstacle) = (Vec::new(), None, None);
@@ -91,7 +103,10 @@ impl Judge<'_> {
             let reference = |launch: &Launch| hearing.run(&self.versions[0], launch, self.trial.budget());
             let (launch, run) = match &self.trial.launch {
                 Some(launch) => (launch.clone(), reference(launch)),
-                None => fitted((module, kernel, &self.config.target), numbers, reference),
+                None => match Inventor::new(&self.versions[0].code, &self.config.target, name) {
+                    Ok(inventor) => inventor.fitted(numbers, reference),
+                    Err(_) => break,
+                },
             };
             match run {
                 Ok(run) => finding = hearing.follow(run, &launch).err().map(|finding| *finding),
@@ -120,7 +135,7 @@ impl Judge<'_> {
         let launch = launch.map(Launch::to_json).unwrap_or_default();
         let (counterexample, span) = finding.unzip();
         KernelCheck {
-            kernel: module.global_name(kernel.id).to_owned(),
+            kernel: name.to_owned(),
             check: Check { launch, summary, skipped: hearing.skipped, counterexample },
             span: span.flatten().unwrap_or(module.globals[kernel.id].span),
             error: obstacle.filter(|_| self.trial.launch.is_some()).map(|(_, fault)| fault.into()),
@@ -196,13 +211,17 @@ impl<'a> Hearing<'a> {
         let when = if std::ptr::eq(run.version, &self.judge.versions[0]) {
             "in the input".to_owned()
         } else {
-            format!("after {}", run.version.title())
+            format!("after {}", run.version.title)
         };
         let mut message =
             format!("the uniformity analysis is wrong {when}: it calls {name} {}", claim.scope.adjective());
         message += &format!("\nat {}", self.quote(code, site));
         for witness in witnesses {
-            message += &format!("\nit is {} in {}", value_text(notes.module, ty, witness.word), witness.work_item);
+            message += &format!(
+                "\nit is {} in {}",
+                value_text(&notes.module.types[notes.module.types.scalar(ty)], witness.word),
+                witness.work_item
+            );
         }
         let work_item = Some((witnesses[1].work_item, witnesses[1].wave));
         Err(self.finding(run.version, message, Scene { code, site: Some(site), work_item }))
@@ -216,7 +235,7 @@ impl<'a> Hearing<'a> {
             nans: earlier.latitudes().any(|(latitude, _)| is_float(latitude)),
             rounding: earlier
                 .latitudes()
-                .any(|(latitude, _)| is_float(latitude) && excuse(latitude, version).is_some()),
+                .any(|(latitude, _)| is_float(latitude) && self.judge.excuse(latitude, version).is_some()),
         };
         let mismatch = buffers::compare(&earlier.outcome.buffers, &later.outcome.buffers, tolerance);
         let meetings = earlier.notes.as_ref().map(|notes| &notes.meetings);
@@ -243,12 +262,12 @@ impl<'a> Hearing<'a> {
             (Some(mismatch), Some(doubt)) if change.is_none() => {
                 self.skip(format!(
                     "after {}, {mismatch}; but the kernel has no one right result, since {doubt}",
-                    version.title()
+                    version.title
                 ));
                 return Ok(false);
             }
-            (Some(mismatch), _) => format!("{} changes the result: {mismatch}", version.title()),
-            (None, _) => format!("{} changes which lanes run a convergent operation together", version.title()),
+            (Some(mismatch), _) => format!("{} changes the result: {mismatch}", version.title),
+            (None, _) => format!("{} changes which lanes run a convergent operation together", version.title),
         };
         if let Some((site, work_item, wave)) = accesses.writer {
             message += &format!("\n{work_item} stored it, at {}", self.quote(code, site));
@@ -278,7 +297,7 @@ impl<'a> Hearing<'a> {
         fault: &Fault,
         launch: &Launch,
     ) -> Result<(), Box<Finding>> {
-        let title = version.title();
+        let title = &version.title;
         let follows_from_values = !matches!(fault.kind, FaultKind::MissingWait | FaultKind::Launch);
         let doubt = || self.doubt(earlier, version, self.accesses(earlier, launch, None).race);
         if fault.kind == FaultKind::Unsupported {
@@ -302,8 +321,8 @@ impl<'a> Hearing<'a> {
     }
 
     fn dispatch<'l>(&self, launch: &'l Launch) -> Option<Dispatch<'l>> {
-        let subtarget = Subtarget::new(self.module, self.kernel, &self.judge.config.target);
-        Dispatch::new(launch, &signature(self.module, self.kernel, &subtarget)).ok()
+        Dispatch::new(launch, &self.judge.versions[0].code.signature(&self.judge.config.target, &launch.kernel).ok()?)
+            .ok()
     }
 
     /// Runs a version again, watching its memory.
@@ -326,7 +345,9 @@ impl<'a> Hearing<'a> {
         let irreducible = earlier.notes.as_ref().and_then(|notes| notes.meetings.undefined);
         let (site, reason) = (race.map(|site| (site, "races with another lane")))
             .or(irreducible.map(|site| (site, "is convergent and in an irreducible cycle")))
-            .or_else(|| earlier.latitudes().find_map(|(latitude, site)| Some((site, excuse(latitude, later)?))))?;
+            .or_else(|| {
+                earlier.latitudes().find_map(|(latitude, site)| Some((site, self.judge.excuse(latitude, later)?)))
+            })?;
         Some(format!("{} {reason}", self.quote(&earlier.version.code, site)))
     }
 
@@ -348,18 +369,5 @@ impl<'a> Hearing<'a> {
         };
         let (lane, wave) = scene.work_item.map(|(item, wave)| (item.lane, wave)).unzip();
         Box::new((Counterexample { step: version.step.clone(), message, wave, lane, id }, span))
-    }
-}
-
-/// How some latitude of the IR lets a step change a result, if it does.
-fn excuse(latitude: Latitude, step: &Version) -> Option<&'static str> {
-    let generates_code = matches!(step.code, Code::Assembly(_));
-    match latitude {
-        Latitude::Frozen => Some("may give any value"),
-        Latitude::FastMath => Some("has fast-math flags"),
-        Latitude::Address => Some("turns an address into data"),
-        Latitude::Misaligned => Some("is less aligned than it says"),
-        Latitude::Inexact => generates_code.then_some("need not be rounded exactly"),
-        Latitude::Nan => None,
     }
 }

@@ -6,20 +6,24 @@ mod convergence;
 mod invent;
 mod judge;
 mod lanes;
+mod log;
 #[cfg(test)]
 mod tests;
 mod uniformity;
 mod version;
 
-use wavelens_exec::{Budget, Interpreter};
+use wavelens_exec::{Budget, Interpreter, Simulator};
 use wavelens_ir::{Function, Module};
-use wavelens_protocol::{Buffers, Check, Config, Diagnostic, Launch, Outcome, Span};
+use wavelens_protocol::{Buffers, Check, Config, Diagnostic, Launch, Outcome, Span, UnknownName};
 
-pub(crate) use self::judge::Judge;
+pub(crate) use self::invent::first_runnable;
+use self::judge::Judge;
 pub(crate) use self::lanes::TracedRun;
-pub(crate) use self::version::{Code, Version};
+pub(crate) use self::log::check_trail;
+pub(crate) use self::version::Code;
+use self::version::Version;
 use crate::Input;
-use crate::pipeline::{Compilation, History, Job, find_definition};
+use crate::pipeline::{Compilation, History, Job};
 use crate::references::reachable;
 
 /// What to run, and on what.
@@ -65,74 +69,84 @@ impl Trial {
         }))
     }
 
-    /// The kernels to run: the one that is named, or all.
-    fn kernels<'a>(&self, module: &'a Module, config: &'a Config) -> Result<Vec<&'a Function>, Diagnostic> {
-        let launched = self.launch.as_ref().map(|launch| launch.kernel.as_str());
-        match (launched, self.function.as_deref()) {
+    /// The kernel that is named, if one is.
+    fn kernel(&self) -> Result<Option<&str>, Diagnostic> {
+        match (self.launch.as_ref().map(|launch| launch.kernel.as_str()), self.function.as_deref()) {
             (Some(launched), Some(named)) if launched != named => {
                 Err(Diagnostic::error(format!("the launch is for @{launched}, but the function asked for is @{named}")))
             }
-            (Some(name), _) | (_, Some(name)) => {
-                if launched.is_none() {
-                    find_definition(module, name)?;
-                }
-                Ok(vec![Interpreter::new(module, &config.target).kernel(name)?])
-            }
-            (None, None) => {
-                let kernels = module.definitions().filter(|body| module.header(body).convention.is_kernel());
-                let kernels: Vec<&Function> = kernels.map(|body| &**body).collect();
-                if kernels.is_empty() { Err(Diagnostic::error("the input has no kernel to run")) } else { Ok(kernels) }
-            }
+            (launched, named) => Ok(launched.or(named)),
         }
     }
 
-    /// Whether a text is GCN assembly and not IR.
-    pub fn is_assembly(text: &str) -> bool {
-        let starts = |line: &str| {
-            [".amdgcn_target", ".amdhsa_kernel", ".text", "s_endpgm"].iter().any(|start| line.starts_with(start))
-        };
-        let lines = || text.lines().map(str::trim_start);
-        lines().any(starts) && !lines().any(|line| line.starts_with("define "))
-    }
-
-    /// Runs a kernel of an assembly file on the simulator.
-    pub fn simulate(&self, assembly: &str, config: &Config) -> Result<Results, Diagnostic> {
-        let launch =
-            self.launch.as_ref().ok_or(Diagnostic::error("inputs cannot be invented for assembly: give --launch"))?;
-        let outcome = Code::Assembly(assembly).run(&config.target, launch, self.budget(), None)?;
-        Ok(Results { buffers: outcome.buffers, diagnostics: outcome.warnings })
-    }
-}
-
-impl Input {
-    /// Interprets a kernel: as it was read, or after the passes that `config` names.
-    pub fn run(&self, config: &Config, trial: &Trial) -> Result<Results, Diagnostic> {
-        let input = self.module()?;
-        let [kernel] = trial.kernels(input, config)?[..] else {
-            return Err(Diagnostic::error("the input has several kernels: name one with --launch or --function"));
-        };
-        let config = Config { passes: Some(config.passes.clone().unwrap_or_default()), ..config.clone() };
-        let job = Job { function: Some(input.global_name(kernel.id)), ..Job::default() };
-        let compilation = Compilation::new(input.clone(), &config, job)?;
-        if let Some(error) = compilation.functions.iter().find_map(|history| compilation.error_of(history)) {
-            return Err(error);
+    /// The kernels to run: the one that is named, or all.
+    fn kernels<'a>(&self, module: &'a Module, config: &'a Config) -> Result<Vec<&'a Function>, Diagnostic> {
+        if let Some(name) = self.kernel()? {
+            return Ok(vec![Interpreter::new(module, &config.target).kernel(name)?]);
         }
-        let code = Code::Ir { module: &compilation.module, bodies: Vec::new() };
+        let kernels = module.definitions().filter(|body| module.header(body).convention.is_kernel());
+        Some(kernels.map(|body| &**body).collect::<Vec<_>>())
+            .filter(|kernels| !kernels.is_empty())
+            .ok_or_else(no_kernel)
+    }
+
+    fn run(&self, code: &Code, kernels: &[&str], config: &Config) -> Result<Results, Diagnostic> {
         let mut diagnostics = Vec::new();
-        let launch = match &trial.launch {
-            Some(launch) => launch,
-            None => {
+        let launch = match (&self.launch, self.function.as_deref(), kernels) {
+            (Some(launch), ..) => launch,
+            (_, Some(kernel), _) | (_, _, &[kernel]) => {
                 diagnostics.push(Diagnostic::note("no --launch is given, so the inputs are invented"));
-                &invent::first_runnable(&code, &compilation.module, kernel, &config.target, trial.budget())
+                &first_runnable(code, &config.target, kernel, self.budget())?
             }
+            (_, _, []) => return Err(no_kernel()),
+            _ => return Err(Diagnostic::error("the input has several kernels: name one with --launch or --function")),
         };
-        let outcome = code.run(&config.target, launch, trial.budget(), None)?;
+        let outcome = code.run(&config.target, launch, self.budget(), None)?;
         diagnostics.extend(outcome.warnings);
         Ok(Results { buffers: outcome.buffers, diagnostics })
     }
+}
+
+fn no_kernel() -> Diagnostic {
+    Diagnostic::error("the input has no kernel to run")
+}
+
+impl Input {
+    /// Runs a kernel of assembly, or one of IR as it was read or after the passes that `config` names.
+    pub fn run(&self, config: &Config, trial: &Trial) -> Result<Results, Diagnostic> {
+        if let Some(assembly) = self.assembly() {
+            let unnamed = trial.kernel()?.is_none().then(|| Simulator::new(assembly, &config.target)).transpose()?;
+            let kernels: Vec<&str> = unnamed.iter().flat_map(Simulator::kernels).collect();
+            return trial.run(&Code::Assembly(assembly), &kernels, config);
+        }
+        let input = self.module()?;
+        let kernels: Vec<&str> =
+            trial.kernels(input, config)?.iter().map(|kernel| input.global_name(kernel.id)).collect();
+        let config = Config { passes: Some(config.passes.clone().unwrap_or_default()), ..config.clone() };
+        let compilation =
+            Compilation::new(input.clone(), &config, Job { function: Some(kernels[0]), ..Job::default() })?;
+        match compilation.functions.iter().find_map(|history| compilation.error_of(history)) {
+            Some(error) => Err(error),
+            None => trial.run(&Code::Ir { module: &compilation.module, bodies: Vec::new() }, &kernels, &config),
+        }
+    }
 
     /// Runs each kernel before and after every pass that `config` names, or else every step of `llc` and its assembly.
+    /// For a log of LLVM's, the steps are those of the log.
     pub fn check(&self, config: &Config, trial: &Trial) -> Result<Vec<KernelCheck>, Diagnostic> {
+        if let Some(log) = self.log() {
+            let kernels =
+                log.functions().iter().filter(|function| function.is_kernel).map(|kernel| kernel.name.as_str());
+            let names: Vec<&str> = trial.kernel()?.map_or_else(|| kernels.clone().collect(), |name| vec![name]);
+            let check = |&name| {
+                check_trail(
+                    &log.trail(name).ok_or_else(|| UnknownName::new("kernel", name, kernels.clone()))?,
+                    config,
+                    trial,
+                )
+            };
+            return if names.is_empty() { Err(no_kernel()) } else { names.iter().map(check).collect() };
+        }
         let input = self.module()?;
         let kernels = trial.kernels(input, config)?;
         let only = (kernels.len() == 1).then(|| input.global_name(kernels[0].id));
@@ -156,15 +170,20 @@ pub(crate) fn check(
         involved.iter().filter_map(|&id| compilation.functions.iter().find(|history| history.id == id)).collect();
     let mut bodies: Vec<&Function> = involved.iter().filter_map(|&id| input.body(id).map(|body| &**body)).collect();
     let code = |bodies: &Vec<_>| Code::Ir { module: &compilation.module, bodies: bodies.clone() };
-    let mut versions = vec![Version { step: histories[0].steps[0].name.clone(), callee: None, code: code(&bodies) }];
+    let mut versions =
+        vec![Version { step: histories[0].steps[0].name.clone(), title: "the input".to_owned(), code: code(&bodies) }];
     let (mut skipped, mut error) = (Vec::new(), None);
     for history in &histories {
         let broken = matches!(history.outcome, Outcome::InternalError { .. });
         let sound = &history.steps[1..(history.steps.len() - usize::from(broken)).max(1)];
         for (step, function) in sound.iter().filter_map(|step| Some((step, &**step.snapshot.as_ref()?.ir()?))) {
             bodies.iter_mut().filter(|body| body.id == function.id).for_each(|body| *body = function);
-            let callee = (history.id != kernel.id).then(|| history.name.clone());
-            versions.push(Version { step: step.name.clone(), callee, code: code(&bodies) });
+            let title = if history.id == kernel.id {
+                step.name.clone()
+            } else {
+                format!("{} (on @{})", step.name, history.name)
+            };
+            versions.push(Version { step: step.name.clone(), title, code: code(&bodies) });
         }
         match &history.outcome {
             Outcome::InternalError { .. } => error = compilation.error_of(history),
@@ -177,7 +196,7 @@ pub(crate) fn check(
     if let Some(assembly) = compilation.assembly.as_deref().filter(|_| skipped.is_empty() && error.is_none()) {
         let last = histories.last().and_then(|history| history.steps.last());
         let step = last.map_or_else(String::new, |step| step.name.clone());
-        versions.push(Version { step, callee: None, code: Code::Assembly(assembly) });
+        versions.push(Version { step, title: "code generation".to_owned(), code: Code::Assembly(assembly) });
     }
     let judge = Judge { versions: &versions, config, trial, shared_ids: true };
     let mut report = judge.check(input, kernel);

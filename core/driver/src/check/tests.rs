@@ -4,7 +4,7 @@ use wavelens_ir::{Module, parse};
 use wavelens_protocol::{Check, Config, Scope};
 
 use super::uniformity::{Analyst, Claim, claims};
-use super::{Code, Judge, TracedRun, Trial, Version};
+use super::{Code, Judge, TracedRun, Trial, Version, first_runnable};
 
 fn kernel(body: &str) -> Module {
     let text = format!(
@@ -32,7 +32,11 @@ fn judged(modules: &[&Module], analyst: Analyst) -> Check {
     let steps: Vec<_> = modules.iter().zip(["input", "wrong-pass"]).map(version).collect();
     let versions: Vec<_> = steps
         .iter()
-        .map(|(step, module)| Version { step: step.clone(), callee: None, code: Code::Ir { module, bodies: vec![] } })
+        .map(|(step, module)| Version {
+            step: step.clone(),
+            title: step.clone(),
+            code: Code::Ir { module, bodies: vec![] },
+        })
         .collect();
     let judge = Judge { versions: &versions, config: &config(), trial: &Trial::default(), shared_ids: true };
     judge.check_with(modules[0], modules[0].definitions().next().unwrap(), analyst).check
@@ -120,13 +124,36 @@ fn a_trace_shows_lanes_leaving_a_loop_with_their_own_values() {
     let module = kernel(
         "br label %loop\nloop:\n%i = phi i32 [0, %entry], [%n, %loop]\n%n = add i32 %i, 1\n%c = icmp ult i32 %i, %id\nbr i1 %c, label %loop, label %end\nend:",
     );
-    let (flags, body) = (config().target, module.definitions().next().unwrap());
-    let run = TracedRun::new(Code::Ir { module: &module, bodies: vec![] }, (&module, body), &flags, None, 0);
-    let view = run.view();
+    let (flags, code) = (config().target, Code::Ir { module: &module, bodies: vec![] });
+    let run = TracedRun::new(&code, &flags, &first_runnable(&code, &flags, "k", TracedRun::budget()).unwrap(), 0, None);
+    let view = &run.view;
     let usage: Vec<_> =
         view.blocks.iter().map(|block| (block.name.as_str(), block.events, block.active_lanes)).collect();
     assert_eq!(usage, [("entry", 3, 3 * 64), ("loop", 4 * 64, 4 * 2080), ("end", 1, 64)]);
     assert_eq!(view.waves, 4);
     let counter = view.instructions.iter().find(|instruction| instruction.text.starts_with("%n")).unwrap().id;
     assert_eq!(run.values(12, counter)[..4], ["1", "2", "3", "3"].map(|text| Some(text.to_owned())));
+}
+
+#[test]
+fn a_dropped_wait_is_caught_and_named() {
+    let module = kernel(&format!("%old = load i32, ptr addrspace(1) %slot\n%r = mul i32 %old, %id\n{STORE}"));
+    let assembly = crate::Input::read(module.to_string().as_bytes())
+        .compile(&config(), &crate::Request::default())
+        .unwrap()
+        .output;
+    let check = |assembly: &str| {
+        let version = |step: &str, code| Version { step: step.into(), title: step.into(), code };
+        let versions =
+            [version("input", Code::Ir { module: &module, bodies: vec![] }), version("emit", Code::Assembly(assembly))];
+        let judge = Judge { versions: &versions, config: &config(), trial: &Trial::default(), shared_ids: true };
+        judge.check(&module, module.definitions().next().unwrap()).check
+    };
+    assert!(check(&assembly).summary.ends_with("and the assembly)"));
+    let hasty: Vec<&str> = assembly.lines().filter(|line| !line.contains("vmcnt")).collect();
+    let found = message(check(&hasty.join("\n")));
+    assert!(
+        found.starts_with("emit breaks the kernel") && found.contains("wait") && found.contains("`v_mul"),
+        "{found}"
+    );
 }

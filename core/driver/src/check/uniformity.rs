@@ -119,10 +119,10 @@ impl<'a> Auditor<'a> {
     }
 }
 
-/// One row of a value, as the IR would show its type.
-pub fn value_text(module: &Module, ty: Type, word: Word) -> String {
+/// One row of a value, as the IR would show an element of this type.
+pub fn value_text(ty: &TypeKind, word: Word) -> String {
     let Some(bits) = word.value() else { return if word.is_poison() { "poison" } else { "undef" }.to_owned() };
-    match module.types[module.types.scalar(ty)] {
+    match *ty {
         TypeKind::Int(1) => (bits != 0).to_string(),
         TypeKind::Int(width @ ..=64) => ((bits << (64 - width)) as i64 >> (64 - width)).to_string(),
         TypeKind::Float(FloatKind::Half) => format!("{:?}", Format::HALF.decode(bits) as f32),

@@ -1,8 +1,11 @@
 //! A kernel at one point of the pipeline, on whichever engine runs it.
 
-use wavelens_exec::{Budget, Fault, Interpreter, Observer, Outcome, Place, Simulator, Site, Trace};
+use wavelens_exec::{
+    Budget, Fault, Interpreter, Observer, Outcome, Place, Signature, Simulator, Site, Trace, signature,
+};
 use wavelens_ir::{Function, Module};
 use wavelens_protocol::{Launch, TargetFlags};
+use wavelens_target::Subtarget;
 
 #[derive(Clone)]
 pub(crate) enum Code<'a> {
@@ -17,26 +20,25 @@ pub(crate) enum Code<'a> {
 /// The code as one step left it.
 pub(crate) struct Version<'a> {
     pub step: String,
-    /// The function that the step worked on, unless that is the kernel.
-    pub callee: Option<String>,
+    /// The step as the subject of a sentence.
+    pub title: String,
     pub code: Code<'a>,
-}
-
-impl Version<'_> {
-    /// As the subject of a sentence.
-    pub fn title(&self) -> String {
-        match (&self.code, &self.callee) {
-            (Code::Assembly(_), _) => "code generation".to_owned(),
-            (_, Some(callee)) => format!("{} (on @{callee})", self.step),
-            (_, None) => self.step.clone(),
-        }
-    }
 }
 
 impl Code<'_> {
     pub fn interpreter<'a>(&'a self, flags: &'a TargetFlags) -> Option<Interpreter<'a>> {
         let Self::Ir { module, bodies } = self else { return None };
         Some(Interpreter { replacements: bodies, ..Interpreter::new(module, flags) })
+    }
+
+    pub fn signature(&self, flags: &TargetFlags, kernel: &str) -> Result<Signature, Fault> {
+        match self {
+            Self::Assembly(text) => Simulator::new(text, flags)?.signature(kernel),
+            Self::Ir { module, .. } => {
+                let kernel = Interpreter::new(module, flags).kernel(kernel)?;
+                Ok(signature(module, kernel, &Subtarget::new(module, kernel, flags)))
+            }
+        }
     }
 
     pub fn place(&self, flags: &TargetFlags, site: Site) -> Option<Place> {

@@ -3,6 +3,7 @@
 mod compare;
 mod document;
 mod inspect;
+mod lanes;
 mod overview;
 mod timeline;
 
@@ -39,6 +40,7 @@ pub struct Session {
     /// The most recently used is last.
     kept: Vec<Kept>,
     alignment: Option<Rc<Alignment>>,
+    run: Option<lanes::KeptRun>,
     quarantine: Vec<Quarantined>,
 }
 
@@ -79,6 +81,9 @@ impl Session {
             Query::Inspect { point, id } => Reply::Inspection(Box::new(self.inspect(&point, id)?)),
             Query::Graph { point } => Reply::Graph(self.frame(&point)?.graph()?),
             Query::Pressure { point } => Reply::Pressure(self.pressure(&point)?),
+            Query::Run { run } => Reply::Run(self.traced(run)?.view.clone()),
+            Query::LaneValues { run, time, id } => Reply::LaneValues(self.traced(run)?.values(time, id)),
+            Query::Check { unit, launch } => Reply::Check(self.check(&unit, launch.as_deref())?),
             Query::Compare { left, right } => Reply::Comparison(self.compare(&left, &right)?),
             Query::Matrix { unit, feature } => Reply::Matrix(self.matrix(&unit, &feature)?),
             Query::InputVerdicts { slot, config } => Reply::InputVerdicts(self.document(slot)?.verdicts(&config)?),

@@ -59,6 +59,15 @@ impl<'a> Simulator<'a> {
         Ok(Self { file, processor })
     }
 
+    /// The names of the kernels.
+    pub fn kernels(&self) -> impl Iterator<Item = &'a str> {
+        self.file.descriptors.iter().map(|descriptor| descriptor.name)
+    }
+
+    pub fn signature(&self, kernel: &str) -> Result<crate::Signature, Fault> {
+        Ok(Kernel::read(&mut Image::new(&self.file), kernel, self.processor)?.signature)
+    }
+
     pub fn run(&self, launch: &Launch, budget: Budget, trace: Option<&mut Trace>) -> Result<Outcome, Fault> {
         let mut image = Image::new(&self.file);
         let kernel = Kernel::read(&mut image, &launch.kernel, self.processor)?;
