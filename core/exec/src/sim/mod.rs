@@ -16,6 +16,8 @@ mod lane;
 mod registers;
 mod spaces;
 mod step;
+#[cfg(test)]
+mod tests;
 mod waits;
 mod wave;
 

@@ -7,6 +7,8 @@ mod modifiers;
 mod names;
 mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
 
 pub use expression::{Resolver, evaluate};
 pub use file::{Assembly, Data, Definition, Descriptor, Statement};
