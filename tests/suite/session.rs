@@ -202,3 +202,31 @@ fn bad_input_and_unknown_names_get_sentences() {
     let point = unit("", "k").at("snik", Side::After);
     assert_eq!(ask!(session(SINKS), Error, Query::Graph { point }), "unknown step 'snik'; did you mean 'sink'?");
 }
+
+/// What `llc -print-after-all` writes, in small.
+fn log(factor: u32) -> String {
+    let dump = |pass: &str, body: &str| {
+        format!("; *** IR Dump After {pass} ***\ndefine i32 @f(i32 %x) {{\n{body}  ret i32 %y\n}}\n")
+    };
+    let product = format!("  %y = mul i32 %x, {factor}\n");
+    let machine = "# *** IR Dump After AMDGPU DAG->DAG Pattern Instruction Selection (amdgpu-isel) ***:\n\
+                   # Machine code for function f: IsSSA\n\nbb.0:\n  SI_RETURN\n\n# End machine code for function f.\n";
+    dump("Early CSE (early-cse)", "  %y = add i32 %x, %x\n") + &dump("Code sinking (sink)", &product) + machine
+}
+
+#[test]
+fn a_log_has_steps_verdicts_and_a_parting_from_another() {
+    let (mut session, unit) = (session(&log(2)), unit("", "f"));
+    let overview = ask!(session, Overview, Query::Open { slot: 0, config: Config::default() });
+    assert_eq!((overview.kind, overview.suggested_function.as_deref()), (InputKind::Log, Some("f")));
+
+    let sink = diff(&mut session, &unit, "sink", Window::default());
+    let changed: Vec<_> = sink.rows.iter().filter(|row| row.change != Change::Same).collect();
+    assert!(matches!(changed[..], [Row { change: Change::Changed, .. }]));
+    assert_eq!(line(&sink, "%y = mul").scope, Some(Scope::Divergent));
+    assert_eq!(diff(&mut session, &unit, "amdgpu-isel", Window::default()).levels, (Level::Text, Level::Text));
+
+    session.answer(Query::SetInput { slot: 1, text: log(3) });
+    let comparison = ask!(session, Comparison, Query::Compare { left: unit.clone(), right: Unit { slot: 1, ..unit } });
+    assert_eq!(comparison.parting, Some(("sink".into(), "sink".into())));
+}

@@ -40,6 +40,10 @@ impl Listing {
         self.lines.push(line);
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.lines.iter().map(|line| line.text.as_str())
+    }
+
     pub fn line(&self, id: u32) -> Option<&Line> {
         self.lines.iter().find(|line| line.id == Some(id))
     }

@@ -7,15 +7,19 @@ use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use regex_lite::{Captures, Regex};
 
 use crate::command::{Output, wavelens};
 
 /// One `RUN:` line: commands joined by `|`, and perhaps `FileCheck` at the end. Returns what goes in the snapshot.
 fn run_line(line: &str, path: &Path, text: &str) -> Result<Option<String>, String> {
     let folder = path.parent().expect("a file has a folder").to_string_lossy();
+    let (file, placeholder) = (path.to_string_lossy(), Regex::new(r"%[sS]\b").expect("the pattern is valid"));
     let words = shlex::split(line).ok_or("a quotation mark is not closed")?;
-    let words: Vec<String> =
-        words.iter().map(|word| word.replace("%s", &path.to_string_lossy()).replace("%S", &folder)).collect();
+    let substitute = |word| {
+        placeholder.replace_all(word, |found: &Captures| if &found[0] == "%s" { &file } else { &folder }).into_owned()
+    };
+    let words: Vec<String> = words.iter().map(|word| substitute(word)).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
 
     let mut last = Output::default();

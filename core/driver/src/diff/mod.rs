@@ -95,12 +95,12 @@ impl Alignment {
             matches.clone_from(&anchors);
         }
 
-        let texts = |lines| <[Line]>::iter(lines).map(|line| line.text.as_str()).collect::<Vec<_>>();
+        let texts: [Vec<&str>; 2] = [left.texts().collect(), right.texts().collect()];
         let are_alike = |from: usize, to: usize| {
             let (from, to) = (&left_lines[from], &right_lines[to]);
             from.kind == to.kind && (from.kind != LineKind::Instruction || operation(from) == operation(to))
         };
-        let pairs = align::rows((&texts(left_lines), &texts(right_lines)), &matches, &anchors, are_alike);
+        let pairs = align::rows((&texts[0], &texts[1]), &matches, &anchors, are_alike);
         let is_same = |pair: &Pair| match *pair {
             Pair::Both(from, to) => left_lines[from].text == right_lines[to].text,
             _ => false,

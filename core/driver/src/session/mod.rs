@@ -142,7 +142,15 @@ impl Session {
         // Text can only be compared with text.
         let frames = earlier.frame(indices.0).ok().zip(timeline.frame(indices.1).ok());
         let (left, right) = match &frames {
-            Some((left, right)) => (left.listing(window.attributes), right.listing(window.attributes)),
+            Some((left, right)) => {
+                // A step that changes only attributes or metadata must not look as if it did nothing.
+                let looks_alike = || left.listing(false).texts().eq(right.listing(false).texts());
+                let attributes = window.attributes
+                    || (!Rc::ptr_eq(left, right)
+                        && looks_alike()
+                        && !left.listing(true).texts().eq(right.listing(true).texts()));
+                (left.listing(attributes), right.listing(attributes))
+            }
             None => (earlier.text_listing(indices.0), timeline.text_listing(indices.1)),
         };
         let is_current = |known: &Rc<Alignment>| Rc::ptr_eq(&known.left, &left) && Rc::ptr_eq(&known.right, &right);
