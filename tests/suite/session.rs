@@ -106,7 +106,6 @@ fn unchanged_stretches_fold_and_open_and_windows_cut_the_same_rows() {
 }
 
 #[test]
-#[ignore = "needs generated code"]
 fn an_instruction_is_explained_and_followed_to_the_assembly() {
     let (mut session, unit) = (session(SINKS), unit("-mcpu=gfx900", "k"));
     let id = line(&diff(&mut session, &unit, "sink", Window::default()), "%a =").id.unwrap();
@@ -144,7 +143,6 @@ fn two_configurations_part_at_the_pass_in_which_they_differ() {
 }
 
 #[test]
-#[ignore = "needs generated code"]
 fn a_session_that_has_seen_edits_answers_as_a_fresh_one() {
     let unit = unit("-mcpu=gfx900", "k");
     let answers = |session: &mut Session| {
@@ -174,7 +172,6 @@ fn an_edit_elsewhere_does_not_compile_a_function_again() {
 }
 
 #[test]
-#[ignore = "needs generated code"]
 fn a_step_that_panicked_leaves_the_earlier_steps_and_the_other_functions() {
     let mut session = session(SINKS);
     session.answer(Query::Quarantine { function: "k".into(), pass: "structurizecfg".into(), reason: "oops".into() });

@@ -12,6 +12,8 @@ pub(crate) enum Identity {
 
 pub(crate) struct Listing {
     pub level: Level,
+    /// It holds legalised operations, whose ids selection does not keep.
+    pub is_generic: bool,
     pub lines: Vec<Line>,
     pub identities: Vec<Option<Identity>>,
     /// Of the longest line, in characters.
@@ -20,7 +22,7 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub fn new(level: Level) -> Listing {
-        Listing { level, lines: Vec::new(), identities: Vec::new(), width: 0 }
+        Listing { level, is_generic: false, lines: Vec::new(), identities: Vec::new(), width: 0 }
     }
 
     /// Lines that are not analysed. Each has its number as its id, which is how a run of assembly names them.

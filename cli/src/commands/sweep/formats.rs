@@ -24,7 +24,7 @@ impl Entry {
     }
 
     fn reason(&self) -> &str {
-        self.after.reason().or(self.before.reason()).unwrap_or_default()
+        self.after.reason().unwrap_or_default()
     }
 }
 
@@ -49,7 +49,7 @@ pub(super) fn table(trials: &[Trial], entries: &[Entry], all: bool) -> String {
         let titles = ["file", "function"].into_iter().chain(figures.iter().map(|(name, _)| *name)).chain(["verdict"]);
         let mut rows: Vec<Vec<String>> = vec![titles.map(str::to_owned).collect()];
         for entry in of_trial(entries, index)
-            .filter(|entry| all || !matches!(entry.verdict, Verdict::Same | Verdict::FailsInBoth))
+            .filter(|entry| all || entry.before != entry.after && entry.verdict != Verdict::Same)
         {
             let mut row = vec![entry.file.clone(), format!("@{}", entry.function)];
             row.extend(figures.iter().map(|(_, figure)| {

@@ -94,7 +94,9 @@ fn trials(arguments: &Sweep, config: &Config, console: &mut Console) -> Result<V
     for cpu in &cpus {
         let base = with(config, cpu)?;
         for change in &changes {
-            let label = cpu.rsplit_once('=').map_or(change.clone(), |(_, cpu)| format!("{change} on {cpu}"));
+            let label = cpu
+                .rsplit_once('=')
+                .map_or(change.trim_start_matches("--retarget ").to_owned(), |(_, cpu)| format!("{change} on {cpu}"));
             trials.push(Trial { label, variant: with(&base, change)?, base: base.clone() });
         }
     }

@@ -54,24 +54,29 @@ fn operation(line: &Line) -> Option<&str> {
     line.text.split_once(" = ").map_or(&*line.text, |(_, rest)| rest).split_whitespace().next()
 }
 
-/// The identities of the right's lines. A new instruction stands for the one that it was made from, if that is gone.
+/// The identities of the right's lines. A new IR instruction stands for the one that it was made from, if that is gone.
 fn inherited(left: &Listing, right: &Listing) -> Vec<Option<Identity>> {
     let on_left: FxHashSet<_> = left.identities.iter().flatten().collect();
-    let crosses_levels = left.level != right.level;
-    let mut taken: FxHashSet<_> = right.identities.iter().flatten().copied().filter(|_| !crosses_levels).collect();
+    let mut taken: FxHashSet<_> = right.identities.iter().flatten().copied().collect();
     let mut identities = right.identities.clone();
-    // The last instruction made from another is the one that gives its result; selection reads better from the first.
-    let mut order: Vec<usize> = (0..identities.len()).collect();
-    if !crosses_levels {
-        order.reverse();
-    }
-    for index in order {
-        if crosses_levels || identities[index].is_none_or(|identity| !on_left.contains(&identity)) {
-            let origin = right.lines[index].origin.map(Identity::Instruction).filter(|_| left.level == Level::Ir);
-            identities[index] = origin.filter(|origin| taken.insert(*origin));
+    // The last instruction made from another is the one that gives its result.
+    for (identity, line) in identities.iter_mut().zip(&right.lines).rev() {
+        if right.level == Level::Ir && identity.is_some_and(|identity| !on_left.contains(&identity)) {
+            *identity = line.origin.map(Identity::Instruction).filter(|origin| taken.insert(*origin));
         }
     }
     identities
+}
+
+/// Where the instructions are numbered afresh, the first line made from each IR instruction stands for it.
+fn by_origin(listing: &Listing) -> Vec<Option<Identity>> {
+    let mut taken = FxHashSet::default();
+    let identity = |(line, own): (&Line, &Option<Identity>)| match (line.kind, listing.level) {
+        (LineKind::Instruction, Level::Ir) => *own,
+        (LineKind::Instruction, _) => line.origin.filter(|&origin| taken.insert(origin)).map(Identity::Instruction),
+        _ => None,
+    };
+    listing.lines.iter().zip(&listing.identities).map(identity).collect()
 }
 
 impl Alignment {
@@ -79,7 +84,10 @@ impl Alignment {
     pub fn new(left: Rc<Listing>, right: Rc<Listing>, related: bool) -> Alignment {
         let (left_lines, right_lines) = (&left.lines, &right.lines);
         let by_identity = related && left.level != Level::Text && right.level != Level::Text;
-        let mut matches = if by_identity {
+        let is_renumbered = left.level != right.level || left.is_generic != right.is_generic;
+        let mut matches = if by_identity && is_renumbered {
+            align::match_unique(&by_origin(&left), &by_origin(&right))
+        } else if by_identity {
             align::match_unique(&left.identities, &inherited(&left, &right))
         } else {
             let keys = |lines| {
@@ -91,7 +99,7 @@ impl Alignment {
         };
         let anchors =
             in_order(&matches, |index| if left_lines[index].kind == LineKind::Instruction { 1 } else { LABEL_WEIGHT });
-        if left.level != right.level || (!by_identity && left.level != Level::Ir) {
+        if is_renumbered || (!by_identity && left.level != Level::Ir) {
             matches.clone_from(&anchors);
         }
 
@@ -212,7 +220,7 @@ impl Alignment {
             }
         }
         if let (Some(left), Some(right), Change::Changed) = (&mut left, &mut right, change)
-            && self.left.level == self.right.level
+            && (self.left.level, self.left.is_generic) == (self.right.level, self.right.is_generic)
         {
             (left.changed, right.changed) = align::changed_tokens(&left.text, &right.text);
         }

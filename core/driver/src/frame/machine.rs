@@ -1,11 +1,14 @@
 //! A frame of machine code.
 
 use cranelift_entity::EntityRef;
+use wavelens_gcn::asm::InstPrinter;
 use wavelens_gcn::isa::{self, Format};
+use wavelens_gcn::machine::Pressure;
 use wavelens_gcn::{Unit, mir};
 use wavelens_ir::InstId;
 use wavelens_protocol::{
-    BusUse, ExecutionUnit, Graph, GraphBlock, Inspection, Level, Line, LineKind, MachineFacts, Marks, Scope,
+    BusUse, ExecutionUnit, Graph, GraphBlock, Inspection, Level, Line, LineKind, LiveValue, MachineFacts, Marks,
+    Reference, Registers, Scope,
 };
 
 use super::ir::{MOST_LISTED, shown_scope};
@@ -103,7 +106,7 @@ impl Frame {
         self.placed(origin).is_some_and(|origin| self.verdicts().1.is_partial(self.ir.block_of(origin)))
     }
 
-    pub(super) fn machine_listing(&self, directives: bool) -> Listing {
+    pub(super) fn machine_listing(&self) -> Listing {
         let formats: rustc_hash::FxHashMap<u32, Format> = self
             .snapshot
             .machine()
@@ -112,15 +115,16 @@ impl Frame {
             .map(|inst| (inst.id, inst.op.format()))
             .collect();
         let mut listing = Listing::new(Level::Machine);
+        listing.is_generic = self.snapshot.machine().is_none();
+        let mut blocks = (0..).map(Identity::Block);
         for line in self.snapshot.machine_lines(&self.subtarget) {
-            let text = line.text.replace('\t', "  ");
+            let text = format!("{}{}", if line.id.is_some() { "  " } else { "" }, line.text.trim_start());
             let Some(id) = line.id else {
                 let kind = Some(kind_of_text(&text))
                     .filter(|kind| *kind != LineKind::Instruction)
                     .unwrap_or(LineKind::Comment);
-                if directives || kind != LineKind::Header {
-                    listing.push(None, Line { kind, text, ..Line::default() });
-                }
+                let block = (kind == LineKind::Label).then(|| blocks.next()).flatten();
+                listing.push(block, Line { kind, text, ..Line::default() });
                 continue;
             };
             let verdict = self.placed(line.origin).map(|origin| shown_scope(&self.ir, &self.verdicts().0, origin));
@@ -162,16 +166,32 @@ impl Frame {
         })
     }
 
-    fn facts(&self, inst: &mir::Inst) -> MachineFacts {
+    pub(super) fn machine_pressure(&self) -> Option<&Pressure> {
+        self.machine_pressure.get_or_init(|| Pressure::new(self.snapshot.machine()?)).as_ref()
+    }
+
+    /// The peak, its instruction, and the instructions whose results are live there.
+    pub(super) fn machine_peak(&self) -> Option<(Registers, Option<u32>, Vec<LiveValue>)> {
+        let (pressure, code) = (self.machine_pressure()?, self.snapshot.machine()?);
+        let printer = InstPrinter::new(code, &self.subtarget);
+        let live = instructions(code).filter_map(|inst| {
+            let registers = *inst.defs.iter().find_map(|def| pressure.live_at_peak.get(&def.vreg()?))?;
+            Some(LiveValue { value: Reference { id: Some(inst.id), text: printer.inst(inst), scope: None }, registers })
+        });
+        Some((pressure.peak, Some(pressure.peak_id), live.take(MOST_LISTED).collect()))
+    }
+
+    fn facts(&self, code: &mir::Function, inst: &mir::Inst) -> MachineFacts {
         let info = inst.op.info();
         let mut needs = vec![format!("{} to {}", info.first, info.last)];
         needs.extend(info.features().map(|feature| format!("+{feature}")));
         let mut facts =
             MachineFacts { help: info.help.to_owned(), predicate: needs.join(", with "), ..MachineFacts::default() };
         if info.format.is_vector_alu() {
+            let printer = InstPrinter::new(code, &self.subtarget);
             let account = isa::constant_bus(inst, &self.subtarget, &self.options);
             let item = |item: &isa::BusUse| BusUse {
-                operand: item.position.map_or("implicit operand".to_owned(), |position| format!("source {position}")),
+                operand: printer.operand(item.operand) + if item.position.is_some() { "" } else { " (implicit)" },
                 cost: item.charge.takes_bus().into(),
                 reason: item.charge.describe().to_owned(),
             };
@@ -214,6 +234,6 @@ impl Frame {
         };
         inspection.operands = references(definitions.collect());
         inspection.users = references(users.collect());
-        inspection.machine = Some(self.facts(inst));
+        inspection.machine = Some(self.facts(code, inst));
     }
 }

@@ -30,6 +30,7 @@ pub(crate) struct Frame {
     document: Option<Rc<Document>>,
     verdicts: OnceCell<(Uniformity, Masks)>,
     ir_pressure: OnceCell<wavelens_analysis::Pressure>,
+    machine_pressure: OnceCell<Option<wavelens_gcn::machine::Pressure>>,
     /// Without and with attributes.
     listings: [OnceCell<Rc<Listing>>; 2],
 }
@@ -74,8 +75,8 @@ impl Frame {
         ir: Arc<Function>,
         document: Option<Rc<Document>>,
     ) -> Frame {
-        let (verdicts, ir_pressure, listings) = Default::default();
-        Frame { module, subtarget, snapshot, ir, options, document, verdicts, ir_pressure, listings }
+        let (verdicts, ir_pressure, machine_pressure, listings) = Default::default();
+        Frame { module, subtarget, snapshot, ir, options, document, verdicts, ir_pressure, machine_pressure, listings }
     }
 
     fn verdicts(&self) -> &(Uniformity, Masks) {
@@ -100,7 +101,7 @@ impl Frame {
         let make = || match &self.snapshot {
             Snapshot::Ir(_) => self.ir_listing(attributes),
             Snapshot::Removed => Listing::new(Level::Ir),
-            _ => self.machine_listing(attributes),
+            _ => self.machine_listing(),
         };
         self.listings[usize::from(attributes)].get_or_init(|| Rc::new(make())).clone()
     }
@@ -114,12 +115,16 @@ impl Frame {
     }
 
     pub fn live_at(&self, id: u32) -> Option<Registers> {
-        self.snapshot.ir().map(|_| self.ir_pressure().at(InstId::from_u32(id)))
+        match self.snapshot.ir() {
+            Some(_) => Some(self.ir_pressure().at(InstId::from_u32(id))),
+            None => self.machine_pressure()?.after.get(&id).copied(),
+        }
     }
 
-    /// Without the peaks of the other steps.
+    /// Without the peaks of the other steps. `None` for legalised code, and once registers are allocated.
     pub fn pressure(&self) -> Option<Pressure> {
-        let (peak, peak_id, live_at_peak) = self.snapshot.ir().map(|_| self.ir_peak())?;
+        let (peak, peak_id, live_at_peak) =
+            self.snapshot.ir().map(|_| self.ir_peak()).or_else(|| self.machine_peak())?;
         Some(Pressure {
             peak,
             peak_id,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use wavelens_gcn::abi::ModuleFacts;
 use wavelens_gcn::isa::Format;
 use wavelens_gcn::machine::{self, Compiled};
@@ -13,7 +14,7 @@ use wavelens_target::Subtarget;
 
 use super::plan::{Action, Plan};
 use super::stopwatch::Stopwatch;
-use super::{History, Job, Runner, Snapshot, span_of};
+use super::{History, Job, Runner, Snapshot, source_order, span_of};
 use crate::isolation::isolate;
 
 const FIRST_STEP: &str = "legalize";
@@ -138,15 +139,20 @@ impl Runner<'_> {
         None
     }
 
-    pub(super) fn emit(&mut self, generated: Vec<Compiled>, histories: &mut [History]) -> String {
-        let mut functions: Vec<&Compiled> = generated.iter().collect();
-        functions.sort_by_key(|compiled| compiled.function.source);
-        let figures = machine::figures(&functions);
-        for history in histories {
-            if let Ok(index) = functions.binary_search_by_key(&history.id, |compiled| compiled.function.source) {
-                history.outcome = Outcome::Compiled(figures[index]);
+    /// Gives each compiled function its figures, which depend on its callees', and prints the file.
+    pub(super) fn emit(&mut self, generated: &[Compiled], functions: &mut [History]) -> Result<String, String> {
+        let mut generated: Vec<&Compiled> = generated.iter().collect();
+        generated.sort_by_key(|compiled| source_order(&self.module, compiled.function.source));
+        let subtarget = Subtarget::for_module(&self.module, &self.config.target);
+        let (figures, text) =
+            isolate(|| (machine::figures(&generated), machine::emit_module(&self.module, &subtarget, &generated)))?;
+        let figures: FxHashMap<_, _> = generated.iter().map(|compiled| compiled.function.source).zip(figures).collect();
+        for history in functions {
+            if let Some(&figures) = figures.get(&history.id) {
+                history.outcome = Outcome::Compiled(figures);
             }
         }
-        machine::emit_module(&self.module, &Subtarget::for_module(&self.module, &self.config.target), &functions)
+        self.stopwatch.lap("emit");
+        Ok(text)
     }
 }

@@ -17,8 +17,6 @@ pub(crate) enum Snapshot {
     /// Generic operations on legal types, which the back end shows only as lines.
     Legal(Arc<[wavelens_gcn::Line]>),
     Machine(Arc<mir::Function>),
-    /// The finished code, with its directives.
-    Assembly(Arc<mir::Function>),
     Removed,
 }
 
@@ -26,7 +24,7 @@ impl Snapshot {
     pub fn level(&self) -> Level {
         match self {
             Self::Ir(_) | Self::Removed => Level::Ir,
-            Self::Legal(_) | Self::Machine(_) | Self::Assembly(_) => Level::Machine,
+            Self::Legal(_) | Self::Machine(_) => Level::Machine,
         }
     }
 
@@ -34,7 +32,11 @@ impl Snapshot {
     pub fn text(&self, module: &Module, subtarget: &Subtarget) -> String {
         match self {
             Self::Ir(function) => Printer::llvm(module, function).to_string(),
-            _ => self.machine_lines(subtarget).iter().flat_map(|line| [&line.text, "\n"]).collect(),
+            _ => self
+                .machine_lines(subtarget)
+                .iter()
+                .flat_map(|line| [if line.id.is_some() { "  " } else { "" }, line.text.trim_start(), "\n"])
+                .collect(),
         }
     }
 
@@ -56,7 +58,7 @@ impl Snapshot {
 
     pub fn machine(&self) -> Option<&mir::Function> {
         match self {
-            Self::Machine(function) | Self::Assembly(function) => Some(function),
+            Self::Machine(function) => Some(function),
             _ => None,
         }
     }

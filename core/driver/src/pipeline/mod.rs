@@ -90,6 +90,10 @@ pub(crate) fn span_of(function: &Function, inst: Option<InstId>) -> Option<Span>
     ancestry.find_map(|inst| Some(function[inst].span).filter(|span| *span != Span::default()))
 }
 
+fn source_order(module: &Module, global: GlobalId) -> (u32, GlobalId) {
+    (module.globals[global].span.start, global)
+}
+
 impl Compilation {
     pub fn new(mut module: Module, config: &Config, job: Job) -> Result<Compilation, Diagnostic> {
         let mut stopwatch = Stopwatch::new(job.clock);
@@ -130,7 +134,7 @@ impl Compilation {
             runner.stopwatch.lap("convergence-warnings");
             assembly = runner.prepare_and_generate(&plan, &mut functions, roots);
         }
-        functions.sort_by_key(|history| (runner.module.globals[history.id].span.start, history.id));
+        functions.sort_by_key(|history| source_order(&runner.module, history.id));
 
         let notes = notes(&runner.module, config, &plan, &functions, optimise);
         Ok(Compilation {
@@ -238,7 +242,18 @@ impl Runner<'_> {
             pending.extend(mentioned.into_iter().filter(|&id| seen.insert(id)));
         }
         functions.retain(|history| seen.contains(&history.id));
-        plan.generates_code.then(|| self.emit(generated, functions))
+        if !plan.generates_code {
+            return None;
+        }
+        self.emit(&generated, functions)
+            .inspect_err(|panic| {
+                functions
+                    .iter_mut()
+                    .filter(|history| history.is_running())
+                    .for_each(|history| history.fail(panic.clone()))
+            })
+            .ok()
+            .or(Some(String::new()))
     }
 
     /// This waits for the Optimise stage: while variables live on the stack, every branch on one looks divergent.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use wavelens_protocol::{
-    Comparison, Config, Feature, Matrix, MatrixCell, MatrixRow, Point, Pressure, Processor, Step, StepPeak, Unit,
-    UnknownName,
+    Comparison, Config, Feature, Matrix, MatrixCell, MatrixRow, Point, Pressure, Processor, Registers, Step, StepPeak,
+    Unit, UnknownName,
 };
 
 use super::{Answer, Session, Timeline};
@@ -60,7 +60,8 @@ impl Session {
             (config.target.cpu, config.target.retarget) = (Some(cpu.to_owned()), true);
             config.target.features.retain(|change| wavelens_protocol::split_sign(change).0 != name);
             state.inspect(|&on| config.target.set_feature(name, on));
-            let job = Job { function: Some(&unit.function), quarantine: &self.quarantine, ..Job::default() };
+            let job =
+                Job { function: Some(&unit.function), snapshots: true, quarantine: &self.quarantine, ..Job::default() };
             let compilation = Compilation::new(module.clone(), &config, job).map_err(|error| error.message)?;
             let history = compilation.function(&unit.function).expect("the selected function is compiled");
 
@@ -87,16 +88,33 @@ impl Session {
         Ok(Matrix { feature: name.to_owned(), rows: rows.collect::<Answer<_>>()? })
     }
 
+    /// A step with no pressure of its own, such as one after register allocation, shows the finished code's figures.
     pub(super) fn pressure(&mut self, point: &Point) -> Answer<Pressure> {
         let timeline = self.timeline(&point.unit)?;
-        let mut pressure = self.frame(point)?.pressure().ok_or("there is no register pressure to show at this step")?;
-        for (index, step) in timeline.changing_steps() {
-            if let Some(Pressure { peak, occupancy, .. }) =
-                timeline.frame(index).ok().and_then(|frame| frame.pressure())
-            {
-                pressure.steps.push(StepPeak { step: step.name.clone(), peak, occupancy });
-            }
-        }
-        Ok(pressure)
+        let finished = timeline.pipeline.outcome.figures().map(|figures| Pressure {
+            peak: Registers { scalar: figures.sgprs, vector: figures.vgprs },
+            occupancy: figures.occupancy,
+            max_occupancy: figures.max_occupancy,
+            vgprs_to_next_occupancy: figures.vgprs_to_next_occupancy,
+            ..Pressure::default()
+        });
+        let of_step = |index| timeline.frame(index).ok().and_then(|frame| frame.pressure());
+        let step_peak = |step: &Step, pressure: &Pressure| StepPeak {
+            step: step.name.clone(),
+            peak: pressure.peak,
+            occupancy: pressure.occupancy,
+        };
+        let mut steps: Vec<_> =
+            timeline.changing_steps().filter_map(|(index, step)| Some(step_peak(step, &of_step(index)?))).collect();
+        steps.extend(
+            timeline.pipeline.steps.last().zip(finished.as_ref()).map(|(last, finished)| step_peak(last, finished)),
+        );
+
+        let frame = self.frame(point)?;
+        let pressure = frame.pressure().or(finished.filter(|_| frame.snapshot.machine().is_some()));
+        Ok(Pressure {
+            steps,
+            ..pressure.ok_or("this step has no register pressure: choose the one before or after it")?
+        })
     }
 }

@@ -1,0 +1,74 @@
+//! Register pressure of code that is still in virtual registers, for display.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use wavelens_protocol::Registers;
+
+use super::liveness::{Dwords, live_out};
+use crate::isa::Op;
+use crate::mir::{File, Function, VReg};
+
+pub struct Pressure {
+    /// What is live just after each instruction, by its id.
+    pub after: BTreeMap<u32, Registers>,
+    pub peak: Registers,
+    /// Where vector pressure peaks, and how much of each virtual register is live there.
+    pub peak_id: u32,
+    pub live_at_peak: BTreeMap<VReg, Registers>,
+}
+
+fn count(registers: &mut Registers, file: File) -> &mut u32 {
+    if file == File::Vector { &mut registers.vector } else { &mut registers.scalar }
+}
+
+impl Pressure {
+    /// `None` once registers have been allocated.
+    pub fn new(function: &Function) -> Option<Pressure> {
+        let insts = || function.blocks.values().flat_map(|block| &block.insts);
+        insts().flat_map(|inst| &inst.defs).find_map(|def| def.vreg())?;
+        let dwords = Dwords::new(function);
+        let live_out = live_out(function, &dwords, |_| false);
+        let file = |dword: usize| function.vregs[dwords.owners[dword]].file;
+
+        // Walks a block backwards. `visit` sees what is live after each instruction.
+        let walk = |block, visit: &mut dyn FnMut(u32, &FxHashSet<usize>, Registers)| {
+            let mut live: FxHashSet<usize> = live_out[block].iter().map(|&dword| dword as usize).collect();
+            let mut total = Registers::default();
+            live.iter().for_each(|&dword| *count(&mut total, file(dword)) += 1);
+            for inst in function.blocks[block].insts.iter().rev() {
+                visit(inst.id, &live, total);
+                for dword in inst.defs.iter().flat_map(|&def| dwords.of(def)).filter(|dword| live.remove(dword)) {
+                    *count(&mut total, file(dword)) -= 1;
+                }
+                let reads = inst
+                    .uses
+                    .iter()
+                    .chain(&inst.tied)
+                    .filter_map(|operand| operand.reg().filter(|_| inst.op != Op::p_phi));
+                for dword in reads.flat_map(|reg| dwords.of(reg)).filter(|&dword| live.insert(dword)) {
+                    *count(&mut total, file(dword)) += 1;
+                }
+            }
+        };
+
+        let (mut after, mut peak, mut highest) = (BTreeMap::new(), Registers::default(), None);
+        for block in function.blocks.keys() {
+            walk(block, &mut |id, _, total| {
+                after.insert(id, total);
+                if highest.is_none() || total.vector > peak.vector {
+                    highest = Some((block, id));
+                }
+                peak = Registers { scalar: peak.scalar.max(total.scalar), vector: peak.vector.max(total.vector) };
+            });
+        }
+        let (block, peak_id) = highest?;
+        let mut live_at_peak: BTreeMap<VReg, Registers> = BTreeMap::new();
+        walk(block, &mut |id, live, _| {
+            for &dword in live.iter().filter(|_| id == peak_id) {
+                *count(live_at_peak.entry(dwords.owners[dword]).or_default(), file(dword)) += 1;
+            }
+        });
+        Some(Pressure { after, peak, peak_id, live_at_peak })
+    }
+}
