@@ -1,5 +1,6 @@
 //! The one test binary of the whole compiler.
 
+mod arithmetic;
 mod command;
 mod command_line;
 mod configurations;

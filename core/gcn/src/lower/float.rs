@@ -4,8 +4,10 @@ use wavelens_ir::{self as ir, BinaryOp, Flags, FloatKind, FloatPredicate, Inst, 
 use wavelens_protocol::Feature;
 
 use super::{Lowered, Lowering, Parts, unsupported};
+use crate::isa;
 use crate::isa::Op::{self, *};
-use crate::lir::{Float, IntOp, Node, Opcode, Ty};
+use crate::lir::{Float, IntOp, Node, Opcode, Ty, low_bits};
+use crate::mir::Kind;
 
 /// An operation's instruction for halves, floats and doubles.
 pub type Forms = [Op; 3];
@@ -181,9 +183,9 @@ impl<'a> Lowering<'a> {
                 Some(bits & (floats.sign_bit() - 1)) <= self.as_constant(floats.number(f64::INFINITY))
             }
             Opcode::Valu(op) => {
-                op.info().defs()[0].ty.is_float() && op.info().defs()[0].ty.is_16_bit() == (format == Float::Half)
+                op.info().defs()[0].ty == [isa::Type::F16, isa::Type::F32, isa::Type::F64][format as usize]
             }
-            _ => self.kind == crate::mir::Kind::Shader,
+            _ => self.kind == Kind::Shader,
         }
     }
 
@@ -225,9 +227,7 @@ impl<'a> Lowering<'a> {
         };
         match self.scalar_bits(ty) {
             16 if self.is_packed(ty) => self.each_dword(&[value], |[pair]| apply(pair, 0x8000_8000, u64::MAX)),
-            bits @ ..=64 => {
-                self.each_lane(&[value], |[lane]| Ok(apply(lane, 1 << (bits - 1), crate::lir::low_bits(bits))))
-            }
+            bits @ ..=64 => self.each_lane(&[value], |[lane]| Ok(apply(lane, 1 << (bits - 1), low_bits(bits)))),
             _ => unsupported(format_args!("arithmetic on {}", self.module.type_text(ty))),
         }
     }

@@ -94,6 +94,9 @@ impl Lowering<'_> {
                 Some(&only) if values.all(|&other| other == only) && self.can_use(only) => return only,
                 _ => {}
             }
+            // Even a frozen uniform condition must be all ones or all zeros.
+            let args: Vec<Node> =
+                args.iter().map(|&arg| if ty == Ty::Bool && !divergent { self.defined(arg) } else { arg }).collect();
             let phi = self.phi_in(block, ty);
             let known = args.iter().map(|&arg| self.known(arg)).reduce(Known::either).unwrap_or(Known::nothing(ty));
             let mut data = self.edit(phi);
@@ -177,8 +180,10 @@ impl Lowering<'_> {
         };
         let changes = self.as_constant(condition).is_none()
             && cycles.contains(cycle, self.flow.ir_block(self.graph()[condition].block));
-        if !changes || self.op(condition) == Opcode::Undef {
-            return self.merge_masks(before.unwrap_or(self.undef(Ty::Bool)), condition);
+        match before {
+            Some(before) if self.op(condition) == Opcode::Undef => return before,
+            None if !changes || self.op(condition) == Opcode::Undef => return condition,
+            _ => {}
         }
         let so_far = self.phi_in(top, Ty::Bool);
         let merged = self.merge_masks(so_far, condition);
