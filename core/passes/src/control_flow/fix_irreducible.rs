@@ -4,8 +4,8 @@
 use wavelens_analysis::{Cycle, Cycles};
 use wavelens_ir::{Block, Function};
 
-use super::reduce_to_branches;
 use super::routing::Router;
+use super::{lower_switch, reduce_to_branches};
 use crate::{PassContext, PassResult, edit};
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
@@ -54,6 +54,7 @@ fn give_one_entry(function: &mut Function, context: &mut PassContext, cycles: &C
     });
     let mut router = Router::new(context.module, function);
     let streams = edges.into_iter().map(|(from, slot)| router.edge(from, slot, false)).collect();
-    router.hub(streams, "irr.guard", Some(header));
+    let hub = router.hub(streams, "irr.guard", Some(header));
     router.finish();
+    lower_switch::lower_if_switch(function, context, hub);
 }

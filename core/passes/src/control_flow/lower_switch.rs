@@ -24,6 +24,13 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     Ok(removed > 0 || !switches.is_empty())
 }
 
+pub(super) fn lower_if_switch(function: &mut Function, context: &mut PassContext, block: Block) {
+    let terminator = edit::terminator(function, block);
+    if function[terminator].op == Op::Switch {
+        lower(function, context, terminator);
+    }
+}
+
 /// Neighbouring cases with one target.
 struct Range {
     low: Value,

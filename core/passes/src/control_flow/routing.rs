@@ -8,12 +8,15 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use wavelens_ir::{Block, Builder, ConstKind, Function, InstId, Module, Position, Type, Value};
+use wavelens_ir::{Block, Builder, ConstKind, Function, Inst, InstId, Module, Op, Position, Type, Value};
 
 use crate::edit;
 
 /// With more targets than this, values that only skip an arm get no phi, since the phis would grow quadratically.
 const MOST_TARGETS_WITH_PHIS: usize = 4;
+
+/// Each guard is a lane mask, in scalar registers, and needs a phi at every join on its way.
+const MOST_TARGETS_WITH_GUARDS: usize = 6;
 
 /// One value for each phi of a target.
 type Cargo = SmallVec<[Value; 2]>;
@@ -138,7 +141,13 @@ impl<'a> Router<'a> {
     }
 
     /// Merges streams and at once parts them again by a chain of branches. Returns the first block of the chain.
+    /// With many targets, that block ends in a switch instead.
     pub fn hub(&mut self, streams: Vec<Stream>, name: &str, before: Option<Block>) -> Block {
+        let targets: Vec<Block> =
+            streams.iter().flat_map(|stream| &stream.targets).map(|target| target.block).collect();
+        if edit::distinct(&targets).len() > MOST_TARGETS_WITH_GUARDS {
+            return self.numbered_hub(streams, name, before);
+        }
         let mut stream = self.merge(streams, name, before);
         let hub = stream.from;
         while !stream.has_one_target() {
@@ -149,6 +158,46 @@ impl<'a> Router<'a> {
             stream = self.peel(stream, first);
         }
         self.connect(stream);
+        hub
+    }
+
+    /// Each lane carries the number of its target, in place of one guard for each.
+    fn numbered_hub(&mut self, streams: Vec<Stream>, name: &str, before: Option<Block>) -> Block {
+        let streams = self.one_for_each_block(streams);
+        let (hub, origin) = (self.function.add_block(Some(self.module.name(name)), before), streams[0].origin);
+        let selector = Builder::at(self.module, self.function, Position::End(hub), Some(origin)).phi(Type::I32);
+        self.function[selector].name = Some(self.module.name("target"));
+        let mut targets: IndexMap<Block, FxHashMap<Block, &Target>, FxBuildHasher> = IndexMap::default();
+        for stream in &streams {
+            let mut number = None;
+            for target in &stream.targets {
+                let entry = targets.entry(target.block);
+                let own = self.module.int(Type::I32, entry.index() as i128);
+                entry.or_default().insert(stream.from, target);
+                number = Some(number.map_or(own, |other| {
+                    let [if_true, if_false] = if target.guard.when { [own, other] } else { [other, own] };
+                    Builder::before(self.module, self.function, stream.origin).select(
+                        target.guard.condition,
+                        if_true,
+                        if_false,
+                    )
+                }));
+            }
+            number.into_iter().for_each(|number| self.function.add_incoming(selector, stream.from, number));
+        }
+        for (&block, sources) in &targets {
+            let mut cargo = Cargo::new();
+            for (index, phi) in self.function.phis(block).collect::<Vec<_>>().into_iter().enumerate() {
+                let values = streams.iter().map(|stream| sources.get(&stream.from).map(|target| target.cargo[index]));
+                cargo.push(self.merge_values(hub, &streams, values, phi));
+            }
+            self.ledgers[&block].arrived.push((hub, cargo));
+        }
+        streams.iter().for_each(|stream| self.point(stream, hub));
+        let cases = (1..targets.len()).map(|number| self.module.int(Type::I32, number as i128));
+        let operands: Vec<Value> = std::iter::once(selector.into()).chain(cases).collect();
+        let switch = Inst::new(Op::Switch, Type::VOID, &operands).with_blocks(&targets.into_keys().collect::<Vec<_>>());
+        Builder::at(self.module, self.function, Position::End(hub), Some(origin)).insert(switch);
         hub
     }
 
