@@ -1,6 +1,6 @@
 //! Edits that several passes share.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_analysis::{Effects, reverse_postorder};
 use wavelens_ir::{
     BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, InstId, Module, Name, Op, Position, Type, Value,
@@ -178,6 +178,21 @@ pub fn remove_unreachable_blocks(function: &mut Function) -> usize {
         function.remove_block(block);
     }
     dead.len()
+}
+
+/// Merges the phis of a block that have the same entries.
+pub fn merge_twin_phis(function: &mut Function, block: Block) {
+    let mut by_entries: FxHashMap<Vec<(Block, Value)>, InstId> = FxHashMap::default();
+    for phi in function.phis(block).collect::<Vec<_>>() {
+        let mut entries: Vec<_> = function[phi].incoming().collect();
+        entries.sort_unstable();
+        let twin = *by_entries.entry(entries).or_insert(phi);
+        if twin != phi {
+            let flags = function[phi].flags;
+            function[twin].flags &= flags;
+            function.replace(phi, twin.into());
+        }
+    }
 }
 
 /// The one value that a phi can have, apart from itself.

@@ -59,6 +59,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
         router.finish();
         if restructured {
             ssa::repair_dominance(context.module, function)?;
+            order.iter().for_each(|&block| edit::merge_twin_phis(function, block));
         }
         if !function.blocks().eq(order.iter().copied()) {
             order.into_iter().for_each(|block| function.place_block(block, None));
