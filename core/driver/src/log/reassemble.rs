@@ -9,6 +9,7 @@ use super::normalise::{attribute_group, global_names, is_code, push_line};
 use super::trail::Trail;
 
 /// The IR of one step. Its spans do not point into the log.
+#[non_exhaustive]
 pub struct Reassembled {
     pub module: Module,
     pub function: GlobalId,

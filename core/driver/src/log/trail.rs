@@ -15,6 +15,7 @@ const INPUT: &str = "input";
 const UNSEEN: &str = "(passes not dumped)";
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct LogStep {
     /// Unique in its trail: `input`, then the pass, with `#2` and so on if it runs again.
     pub name: String,
@@ -23,6 +24,8 @@ pub struct LogStep {
     pub level: Level,
     pub is_machine: bool,
     pub changed: bool,
+    /// Some of its changes may be the work of loop passes before it, whose dumps showed only their loops.
+    pub inherits_changes: bool,
     /// The pass deleted the function.
     pub removed: bool,
     /// Where its banner stands, in bytes.
@@ -34,6 +37,7 @@ pub struct LogStep {
 
 /// A step that shows the whole function as IR, and differently from the last that did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct IrChange {
     pub index: usize,
     /// The steps that can have made the change: this one, and loop passes that changed something since the last.
@@ -99,7 +103,10 @@ fn machine_text(text: &str) -> String {
     for line in text.lines() {
         let is_index = |index: &str| index.trim_start().trim_end_matches('B').bytes().all(|byte| byte.is_ascii_digit());
         let line = line.split_once('\t').filter(|(index, _)| is_index(index)).map_or(line, |(_, rest)| rest);
-        out.extend([line.trim_end(), "\n"]);
+        let indent = if line.starts_with(' ') && !line.trim_start().starts_with(';') { "  " } else { "" };
+        if !line.trim().is_empty() {
+            out.extend([if line.starts_with("bb.") { "\n" } else { indent }, line.trim(), "\n"]);
+        }
     }
     out
 }
@@ -121,6 +128,17 @@ impl Trail {
             if state.is_machine && !matches!(shown, Shown::Machine(_) | Shown::Unchanged) {
                 continue;
             }
+            // What is dumped before instruction selection is an empty machine function, and no IR pass's work.
+            let is_before = log.dumps[dump].moment == Moment::Before;
+            if is_before
+                && !state.is_machine
+                && matches!(shown, Shown::Machine(_))
+                && let Some(before) = running
+            {
+                trail.push(&log.dumps[before].pass, before, before, &state, Shown::Unchanged);
+                (running, state.is_machine) = (Some(dump), true);
+                continue;
+            }
             state.apply(&log.text, &shown);
             if trail.steps.is_empty() {
                 trail.push(INPUT, dump, dump, &state, shown.clone());
@@ -136,7 +154,7 @@ impl Trail {
             if is_removed {
                 break;
             }
-            running = (log.dumps[dump].moment == Moment::Before).then_some(dump);
+            running = is_before.then_some(dump);
         }
         if let Some(before) = running {
             trail.push(&log.dumps[before].pass, before, before, &state, Shown::Unchanged);
@@ -153,11 +171,14 @@ impl Trail {
             (Some(last), Shown::Loop(_) | Shown::Unchanged) if !changed => (last.level, Shown::Unchanged),
             (_, shown) => (state.level.unwrap_or(Level::Text), shown),
         };
+        let inherits_changes =
+            changed && self.steps.last().is_some_and(|last| last.level == Level::Text && !last.is_machine);
         self.steps.push(LogStep {
             name: pass.to_owned(),
             pass: pass.to_owned(),
             level,
-            is_machine: state.is_machine,
+            is_machine: matches!(state.last, Some(Shown::Machine(_))),
+            inherits_changes,
             changed,
             removed: shown == Shown::Removed,
             offset: self.log.dumps[banner].place.start as u32,

@@ -93,6 +93,10 @@ impl<'a> Parser<'a> {
         match self.token.kind {
             Kind::End => fail(line_end, format!("expected {what}, but the input ends here")),
             Kind::UnclosedString => fail(self.token.span, "this string has no closing quote"),
+            Kind::Punct(0x80..) => {
+                let found = self.excerpt(self.token.span);
+                fail(self.token.span, format!("'{found}' can stand only in a comment or in quotes, as in %\"{found}\""))
+            }
             // What begins the next line is most likely fine, and this line is cut short.
             _ if self.token.starts_line && self.scope.is_inside_instruction(self.token.span) => {
                 fail(line_end, format!("expected {what} before the end of the line"))

@@ -49,7 +49,7 @@ impl Parser<'_> {
         let arguments = if arguments.is_empty() {
             String::new()
         } else {
-            format!(", with {} as uniform arguments", listed(&arguments))
+            format!(", whose uniform arguments are the undefined names: {}", listed(&arguments))
         };
         self.note(start, format!("read the bare instructions as the {noun} @snippet{arguments}"));
         self.finish_body(id);
