@@ -58,9 +58,8 @@ fn trial(launch: Launch) -> Trial {
 /// The kernel `@k`, which takes one buffer.
 pub fn assembly(data: &[u8]) {
     let launch = Launch::from_json(include_str!("../seeds/launch/buffer.json")).expect("the seed is valid");
-    let text = String::from_utf8_lossy(data);
-    let error = trial(launch).simulate(&text, &Config::default()).err();
-    assert_placed(&text, error.as_slice());
+    let input = Input::read(data);
+    assert_placed(input.text(), input.run(&Config::default(), &trial(launch)).err().as_slice());
 }
 
 pub fn launch(data: &[u8]) {

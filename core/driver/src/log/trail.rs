@@ -103,9 +103,11 @@ fn machine_text(text: &str) -> String {
     for line in text.lines() {
         let is_index = |index: &str| index.trim_start().trim_end_matches('B').bytes().all(|byte| byte.is_ascii_digit());
         let line = line.split_once('\t').filter(|(index, _)| is_index(index)).map_or(line, |(_, rest)| rest);
-        let indent = if line.starts_with(' ') && !line.trim_start().starts_with(';') { "  " } else { "" };
-        if !line.trim().is_empty() {
-            out.extend([if line.starts_with("bb.") { "\n" } else { indent }, line.trim(), "\n"]);
+        match line.trim() {
+            "" => {}
+            title if title.starts_with('#') => out.extend([title, "\n"]),
+            label if label.starts_with("bb.") => out.extend(["\n", label, "\n"]),
+            other => out.extend(["  ", other, "\n"]),
         }
     }
     out

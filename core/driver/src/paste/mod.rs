@@ -52,6 +52,11 @@ pub(crate) fn read(bytes: &[u8]) -> Pasted {
         Ok(content) => pasted.content = content,
         Err(errors) => pasted.diagnostics.extend(errors),
     }
+    // A plain character may stand where the user's text has part of a wider one.
+    for span in pasted.diagnostics.iter_mut().filter_map(|diagnostic| diagnostic.span.as_mut()) {
+        span.start = pasted.text.floor_char_boundary(span.start as usize) as u32;
+        span.end = pasted.text.ceil_char_boundary(span.end as usize) as u32;
+    }
     pasted
 }
 
