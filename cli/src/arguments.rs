@@ -64,6 +64,9 @@ pub struct Common {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+    /// Print what each pass did and refused, to standard error
+    #[arg(long)]
+    pub remarks: bool,
 }
 
 fn function_name(name: &str) -> Result<String, std::convert::Infallible> {
@@ -77,9 +80,6 @@ pub struct Compile {
     pub input: PathBuf,
     #[command(flatten)]
     pub common: Common,
-    /// Print what each pass did and refused, to standard error
-    #[arg(long)]
-    pub remarks: bool,
     /// Print neither IR nor assembly
     #[arg(long)]
     pub disable_output: bool,
@@ -104,9 +104,6 @@ pub struct Run {
     pub input: PathBuf,
     #[command(flatten)]
     pub common: Common,
-    /// Print what each pass did and refused, to standard error
-    #[arg(long)]
-    pub remarks: bool,
     /// The kernel, grid and arguments, as JSON; without it, they are invented
     #[arg(long, value_name = "FILE")]
     pub launch: Option<PathBuf>,

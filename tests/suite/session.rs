@@ -227,3 +227,60 @@ fn a_log_has_steps_verdicts_and_a_parting_from_another() {
     let comparison = ask!(session, Comparison, Query::Compare { left: unit.clone(), right: Unit { slot: 1, ..unit } });
     assert_eq!(comparison.parting, Some(("sink".into(), "sink".into())));
 }
+
+const XNOR: &str =
+    "define i32 @f(i32 inreg %u, i32 %d) {\n  %t = xor i32 %d, %u\n  %r = xor i32 %t, -1\n  ret i32 %r\n}";
+
+#[test]
+fn the_combiner_s_trace_ends_or_shows_its_cycle() {
+    let mut session = session(XNOR);
+    let mut trace = |flags| ask!(session, CombineTrace, Query::CombineTrace { unit: unit(flags, "f") });
+    let ended = trace("-mcpu=gfx900");
+    assert_eq!((&*ended.rewrites[0].before, &*ended.rewrites[0].after), ("(%d ^ %u) ^ -1", "(%u ^ -1) ^ %d"));
+    assert!(ended.cycle_start.is_none() && !ended.rewrites[1].applied);
+    let endless = trace("-mcpu=gfx900 --set combine.reassociate=unguarded");
+    assert_eq!(endless.rewrites.len() - endless.cycle_start.unwrap() as usize, 2);
+}
+
+#[test]
+fn the_matrix_says_where_a_feature_is_used() {
+    let matrix = ask!(session(XNOR), Matrix, Query::Matrix { unit: unit("", "f"), feature: "dl-insts".into() });
+    let uses = |cpu| {
+        let row = matrix.rows.iter().find(|row| row.cpu == cpu).unwrap();
+        [&row.default, &row.on, &row.off].map(|cell| cell.uses.concat())
+    };
+    assert_eq!(
+        (uses("gfx900"), uses("gfx906")),
+        (["", "v_xnor_b32", ""].map(String::from), ["v_xnor_b32", "v_xnor_b32", ""].map(String::from))
+    );
+}
+
+#[test]
+fn the_cost_table_has_a_cell_for_every_target() {
+    let clamp = "define i64 @f(float %x) {\n  %i = fptosi float %x to i64\n  %low = call i64 @llvm.smin.i64(i64 %i, i64 2147483647)\n  \
+                 %r = call i64 @llvm.smax.i64(i64 %low, i64 -2147483648)\n  ret i64 %r\n}";
+    let table = ask!(session(clamp), CostTable, Query::CostTable { slot: 0, config: Config::default() });
+    let cells: Vec<_> =
+        table.rows[0].cells.iter().flatten().map(|cell| (cell.clamp, cell.saturated, cell.folds)).collect();
+    assert_eq!((cells.len(), cells[0], cells[4], cells[7]), (8, (7, 24, false), (5, 2, true), (5, 8, false)));
+}
+
+#[test]
+fn pressure_runs_from_the_input_to_the_registers_of_the_code() {
+    let (mut session, unit) = (session(SINKS), unit("-mcpu=gfx900", "k"));
+    let pressure = ask!(session, Pressure, Query::Pressure { point: unit.at("amdgpu-isel", Side::After) });
+    assert_eq!(pressure.live_at_peak.iter().map(|live| live.registers.vector).sum::<u32>(), pressure.peak.vector);
+    let vgprs = ask!(session, Pipeline, Query::Pipeline { unit }).outcome.figures().unwrap().vgprs;
+    let (first, last) = (&pressure.steps[0], pressure.steps.last().unwrap());
+    assert_eq!((&*first.step, first.peak.vector, &*last.step, last.peak.vector), ("input", 2, "emit", vgprs));
+}
+
+#[test]
+fn a_machine_step_that_is_switched_off_is_still_listed() {
+    let unit = unit("-mcpu=gfx900 --disable si-fold-operands", "k");
+    let steps = ask!(session(SINKS), Pipeline, Query::Pipeline { unit }).steps;
+    assert_eq!(
+        steps.iter().filter(|step| step.disabled).map(|step| &*step.name).collect::<Vec<_>>(),
+        ["si-fold-operands"]
+    );
+}

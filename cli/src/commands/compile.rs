@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use wavelens_driver::protocol::{Config, Decision, Diagnostic, Outcome};
-use wavelens_driver::{FunctionReport, Request};
+use wavelens_driver::{FunctionReport, Input, Request};
 
-use crate::arguments::Compile;
+use crate::arguments::{Common, Compile};
 use crate::console::Console;
 
 fn now() -> Duration {
@@ -22,7 +22,7 @@ pub fn run(arguments: &Compile, config: &Config, console: &mut Console) -> Resul
     let reading = ("read".to_owned(), now() - start);
     let mut request = Request::default();
     request.function.clone_from(&arguments.common.function);
-    request.remarks = arguments.remarks;
+    request.remarks = arguments.common.remarks;
     request.print_after_all = arguments.print_after_all;
     request.stop_after.clone_from(&arguments.stop_after);
     request.verify_each = arguments.verify_each;
@@ -52,6 +52,16 @@ pub fn run(arguments: &Compile, config: &Config, console: &mut Console) -> Resul
         return console.print_json(json!({"output": output, "printed": report.printed, "functions": functions}));
     }
     output.map_or(Ok(()), |output| console.print(output))
+}
+
+/// `--remarks`, for a command whose own work gives none. What is wrong with the input is left for that work to say.
+pub fn show_remarks(input: &Input, config: &Config, common: &Common, console: &mut Console) {
+    if common.remarks {
+        let mut request = Request::default();
+        (request.function, request.remarks) = (common.function.clone(), true);
+        let functions = input.compile(config, &request).into_iter().flat_map(|report| report.functions);
+        functions.for_each(|function| log_remarks(&function, console));
+    }
 }
 
 fn log_remarks(function: &FunctionReport, console: &mut Console) {

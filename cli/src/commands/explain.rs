@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 use wavelens_driver::Explanation;
 use wavelens_driver::protocol::{Config, Diagnostic};
 
+use super::compile::show_remarks;
 use crate::arguments::Explain;
 use crate::console::{Console, printable};
 
 pub fn run(arguments: &Explain, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     console.configure(&arguments.common);
     let input = console.open(&arguments.input)?;
+    show_remarks(&input, config, &arguments.common, console);
     let explanations = input.explain(config, arguments.common.function.as_deref(), &arguments.value)?;
     let name = format!("%{}", arguments.value.trim_start_matches('%'));
 

@@ -3,9 +3,10 @@
 use serde_json::json;
 use wavelens_driver::Session;
 use wavelens_driver::protocol::{
-    COMFORTABLE_LINK_LENGTH, Config, Diagnostic, ExportKind, Pipeline, Query, Reply, State, Unit, UnknownName,
+    COMFORTABLE_LINK_LENGTH, Config, Diagnostic, ExportKind, Pipeline, Query, Reply, Severity, State, Unit, UnknownName,
 };
 
+use super::compile::show_remarks;
 use crate::arguments::{Export, Link};
 use crate::console::Console;
 use crate::files;
@@ -26,9 +27,7 @@ fn compile(session: &mut Session, state: &mut State) -> Result<Option<Pipeline>,
         Reply::Overview(overview) => overview,
         reply => return Err(unexpected(reply)),
     };
-    if let Some(error) =
-        overview.messages.iter().find(|message| message.severity == wavelens_driver::protocol::Severity::Error)
-    {
+    if let Some(error) = overview.messages.iter().find(|message| message.severity == Severity::Error) {
         return Err(Diagnostic::error(&error.text));
     }
     state.function = state.function.take().or(overview.suggested_function);
@@ -107,7 +106,9 @@ fn open(link: &str, console: &mut Console) -> Result<(State, Session), Diagnosti
 }
 
 fn make(arguments: &Link, config: Config, console: &mut Console) -> Result<(State, Session), Diagnostic> {
-    let input = console.open(&arguments.input)?.text().to_owned();
+    let input = console.open(&arguments.input)?;
+    show_remarks(&input, &config, &arguments.common, console);
+    let input = input.text().to_owned();
     let mut state = State { input, config, function: arguments.common.function.clone(), ..State::default() };
     state.view.clone_from(&arguments.view);
     if let Some(flags) = &arguments.against {

@@ -13,11 +13,11 @@ use crate::arguments::{Command, grammar};
 use crate::console::Console;
 
 pub fn run(command: Command, mut config: Config, console: &mut Console) -> Result<(), Diagnostic> {
+    if matches!(command, Command::Opt(_) | Command::Run(_) | Command::Explain(_)) {
+        config.passes.get_or_insert_default();
+    }
     match command {
-        Command::Opt(arguments) => {
-            config.passes.get_or_insert_default();
-            compile::run(&arguments, &config, console)
-        }
+        Command::Opt(arguments) => compile::run(&arguments, &config, console),
         Command::Llc(_) if config.passes.is_some() => Err(Diagnostic::error(
             "llc has a pipeline of its own: give -passes to opt, or use --disable or -stop-after",
         )),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use wavelens_driver::protocol::{Config, Diagnostic, Launch};
 use wavelens_driver::{KernelCheck, Trial};
 
+use super::compile::show_remarks;
 use crate::arguments::Run;
 use crate::console::Console;
 use crate::files::is_standard_stream;
@@ -26,14 +27,18 @@ fn trial(arguments: &Run, console: &mut Console) -> Result<Trial, Diagnostic> {
 
 pub fn run(arguments: &Run, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     let trial = trial(arguments, console)?;
-    let results = console.open(&arguments.input)?.run(config, &trial)?;
+    let input = console.open(&arguments.input)?;
+    show_remarks(&input, config, &arguments.common, console);
+    let results = input.run(config, &trial)?;
     results.diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
     console.print(&results.buffers.to_json())
 }
 
 pub fn check(arguments: &Run, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     let trial = trial(arguments, console)?;
-    let checks = console.open(&arguments.input)?.check(config, &trial)?;
+    let input = console.open(&arguments.input)?;
+    show_remarks(&input, config, &arguments.common, console);
+    let checks = input.check(config, &trial)?;
     let mut text = String::new();
     for KernelCheck { kernel, check, span, error, .. } in &checks {
         if let Some(error) = error {

@@ -18,6 +18,8 @@ macro_rules! keywords {
         pub enum $name { $($(#[$each])* $variant),* }
 
         impl $name {
+            pub const KEYWORDS: &[&str] = &[$($text),*];
+
             pub fn keyword(self) -> &'static str {
                 match self { $(Self::$variant => $text),* }
             }

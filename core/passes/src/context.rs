@@ -1,7 +1,7 @@
 //! What a pass is given, and how it reports.
 
 use wavelens_ir::{Function, InstId, Module, Remark, RemarkKind};
-use wavelens_protocol::{Diagnostic, Options};
+use wavelens_protocol::{CombineTrace, CostCell, Diagnostic, Options};
 use wavelens_target::Subtarget;
 
 /// Whether the pass changed the function, or why the function is refused.
@@ -22,12 +22,29 @@ pub struct PassContext<'a> {
     pub cost_model: Option<&'a dyn CostModel>,
     /// Set in the `llc` pipeline, where the structurizer leaves uniform branches alone; clear under `opt`.
     pub for_codegen: bool,
+    pub findings: Findings,
+}
+
+/// What the views of single passes draw. It is filled in only when somebody listens for remarks.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub combiner: CombineTrace,
+    /// The costs of each clamped conversion that can be folded, in order; `None` if no table gave any.
+    pub clamps: Vec<Option<CostCell>>,
 }
 
 impl<'a> PassContext<'a> {
     /// A context as under `opt`, with no cost model and nobody listening for remarks.
     pub fn new(module: &'a mut Module, subtarget: &'a Subtarget, options: &'a Options) -> Self {
-        Self { module, subtarget, options, remarks: Remarks::default(), cost_model: None, for_codegen: false }
+        Self {
+            module,
+            subtarget,
+            options,
+            remarks: Remarks::default(),
+            cost_model: None,
+            for_codegen: false,
+            findings: Findings::default(),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ mod sroa;
 mod ssa;
 mod waterfall;
 
-pub use context::{CostModel, PassContext, PassResult, Remarks};
+pub use context::{CostModel, Findings, PassContext, PassResult, Remarks};
 pub use sroa::has_promotable_allocas;
 use wavelens_ir::Function;
 

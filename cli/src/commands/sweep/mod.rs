@@ -155,6 +155,9 @@ fn sweep_file(path: &Path, bytes: &[u8], trials: &[Trial], only: Option<&str>) -
 pub fn run(arguments: &Sweep, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     console.configure(&arguments.common);
     let trials = trials(arguments, config, console)?;
+    if arguments.common.remarks {
+        console.report(&Diagnostic::note("sweep prints no remarks: run llc --remarks on a file that it names"));
+    }
     let paths = find_files(&arguments.paths)?;
     paths.iter().try_for_each(|path| console.check_distinct(path))?;
     let piped = paths.iter().find(|path| files::is_standard_stream(path)).map(|path| console.read(path)).transpose()?;

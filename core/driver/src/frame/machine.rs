@@ -1,6 +1,7 @@
 //! A frame of machine code.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_gcn::asm::InstPrinter;
 use wavelens_gcn::isa::{self, Format};
 use wavelens_gcn::machine::Pressure;
@@ -62,6 +63,11 @@ fn overlap(a: mir::Reg, b: mir::Reg) -> bool {
     }
 }
 
+/// Whether it puts one scalar value or constant into every lane.
+fn is_broadcast(inst: &mir::Inst) -> bool {
+    matches!(inst.op, isa::Op::p_copy | isa::Op::v_mov_b32) && !inst.uses.iter().any(|operand| operand.is_vector())
+}
+
 fn reads(inst: &mir::Inst) -> impl Iterator<Item = mir::Reg> {
     inst.uses.iter().chain(&inst.tied).filter_map(|operand| operand.reg())
 }
@@ -107,13 +113,8 @@ impl Frame {
     }
 
     pub(super) fn machine_listing(&self) -> Listing {
-        let formats: rustc_hash::FxHashMap<u32, Format> = self
-            .snapshot
-            .machine()
-            .into_iter()
-            .flat_map(instructions)
-            .map(|inst| (inst.id, inst.op.format()))
-            .collect();
+        let insts: FxHashMap<u32, &mir::Inst> =
+            self.snapshot.machine().into_iter().flat_map(instructions).map(|inst| (inst.id, inst)).collect();
         let mut listing = Listing::new(Level::Machine);
         listing.is_generic = self.snapshot.machine().is_none();
         let mut blocks = (0..).map(Identity::Block);
@@ -128,6 +129,12 @@ impl Frame {
                 continue;
             };
             let verdict = self.placed(line.origin).map(|origin| shown_scope(&self.ir, &self.verdicts().0, origin));
+            let inst = insts.get(&id);
+            let verdict = if inst.is_some_and(|inst| is_broadcast(inst)) {
+                Some(verdict.map_or(Scope::Wave, |scope| scope.min(Scope::Wave)))
+            } else {
+                verdict
+            };
             // Whatever it was made from, what the scalar unit computes is one value for the wave.
             let (unit, scope) = match line.unit {
                 Some(Unit::Scalar) => (Some(ExecutionUnit::Scalar), verdict.unwrap_or(Scope::Wave).min(Scope::Wave)),
@@ -141,7 +148,7 @@ impl Frame {
                 origin: line.origin.map(InstId::as_u32),
                 scope: Some(scope),
                 marks: Marks { partial_mask: self.is_partial(line.origin), ..Marks::default() },
-                unit: formats.get(&id).and_then(|&format| unit_of(format)).or(unit),
+                unit: inst.and_then(|inst| unit_of(inst.op.format())).or(unit),
                 source_line: self.source_line(line.origin),
                 ..Line::default()
             };
@@ -223,7 +230,7 @@ impl Frame {
                 |other| replaces(other, reg),
             )
         });
-        let references = |ids: rustc_hash::FxHashSet<u32>| {
+        let references = |ids: FxHashSet<u32>| {
             listing
                 .lines
                 .iter()

@@ -14,7 +14,7 @@ use plan::{Action, Plan, Planned};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stopwatch::Clock;
 use stopwatch::Stopwatch;
-use wavelens_analysis::{Effects, Uniformity, convergence_warnings};
+use wavelens_analysis::{Effects, convergence_warnings};
 use wavelens_gcn::abi::ModuleFacts;
 use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, RemarkKind};
 use wavelens_passes::{PassContext, Remarks};

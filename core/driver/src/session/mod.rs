@@ -5,12 +5,14 @@ mod document;
 mod inspect;
 mod lanes;
 mod overview;
+mod proposals;
 mod timeline;
 
 use std::rc::Rc;
 
 pub(crate) use document::Document;
 pub(crate) use timeline::Timeline;
+use wavelens_ir::Intrinsic;
 use wavelens_protocol::{Diff, Pipeline, Point, Query, Reply, Unit, Window};
 
 use crate::diff::Alignment;
@@ -20,6 +22,9 @@ use crate::pipeline::Quarantined;
 
 /// How many compiled functions are kept: enough to flip between the sides of a few comparisons.
 const KEPT_TIMELINES: usize = 8;
+
+/// Fewer are kept once they hold this many instructions between them.
+const KEPT_INSTRUCTIONS: usize = 50_000;
 
 /// Why a query has no answer, as a sentence for the user.
 pub(crate) type Answer<T> = Result<T, String>;
@@ -87,6 +92,9 @@ impl Session {
             Query::Compare { left, right } => Reply::Comparison(self.compare(&left, &right)?),
             Query::Matrix { unit, feature } => Reply::Matrix(self.matrix(&unit, &feature)?),
             Query::InputVerdicts { slot, config } => Reply::InputVerdicts(self.document(slot)?.verdicts(&config)?),
+            Query::CombineTrace { unit } => Reply::CombineTrace(self.combine_trace(&unit)?),
+            Query::CostTable { slot, .. } => Reply::CostTable(self.cost_table(slot)?),
+            Query::Intrinsics => Reply::Intrinsics(Intrinsic::KEYWORDS.iter().map(|&name| name.to_owned()).collect()),
             Query::Export { kind, state, link } => Reply::Export(self.export(kind, &state, &link)?),
             _ => return Err("this version cannot answer that query".to_owned()),
         })
@@ -105,13 +113,21 @@ impl Session {
             |kept: &Kept| Rc::ptr_eq(&kept.document, &document) || kept.document.compiles_like(&document, unit);
         let timeline = match earlier.filter(still_holds) {
             Some(kept) => kept.timeline,
-            None => Rc::new(Timeline::new(document.clone(), unit, &self.quarantine)?),
+            None => {
+                self.make_room();
+                Rc::new(Timeline::new(document.clone(), unit, &self.quarantine)?)
+            }
         };
-        if self.kept.len() == KEPT_TIMELINES {
-            self.kept.remove(0);
-        }
         self.kept.push(Kept { unit: unit.clone(), timeline: timeline.clone(), document });
         Ok(timeline)
+    }
+
+    /// Forgets the timelines that were used longest ago. The last stays, for it may be the other side of a comparison.
+    fn make_room(&mut self) {
+        let size = |kept: &[Kept]| kept.iter().map(|kept| kept.timeline.size).sum::<usize>();
+        while self.kept.len() >= KEPT_TIMELINES || (self.kept.len() > 1 && size(&self.kept) > KEPT_INSTRUCTIONS) {
+            self.kept.remove(0);
+        }
     }
 
     /// A timeline can outlive an edit elsewhere in the input. This maps the lines that it knows to today's.

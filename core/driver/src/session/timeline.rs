@@ -1,6 +1,6 @@
 //! One function through all of its steps. Each step's frame is made when it is first looked at.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wavelens_protocol::{
@@ -21,6 +21,32 @@ use crate::report::step_remark;
 /// The passes that people come to see, the most telling first.
 const SIGHTS: &[&str] = &["sink", "combine", "aggressive-instcombine", "structurizecfg"];
 
+/// How many lines of listings a timeline keeps, beyond the two on show.
+const KEPT_LINES: usize = 200_000;
+
+/// What was made for the steps that were looked at last.
+struct Recent<T> {
+    capacity: usize,
+    items: RefCell<Vec<(usize, T)>>,
+}
+
+impl<T: Clone> Recent<T> {
+    fn new(capacity: usize) -> Self {
+        Recent { capacity, items: RefCell::default() }
+    }
+
+    fn get(&self, step: usize, make: impl FnOnce() -> T) -> T {
+        let known = self.items.borrow_mut().extract_if(.., |(known, _)| *known == step).next();
+        let item = known.map_or_else(make, |(_, item)| item);
+        let mut items = self.items.borrow_mut();
+        if items.len() == self.capacity {
+            items.remove(0);
+        }
+        items.push((step, item.clone()));
+        item
+    }
+}
+
 enum Origin {
     Compiled(Box<Compilation>),
     Log(Trail),
@@ -33,8 +59,10 @@ pub(crate) struct Timeline {
     pub pipeline: Pipeline,
     origin: Origin,
     unit: Unit,
-    frames: Vec<OnceCell<Answer<Rc<Frame>>>>,
-    texts: Vec<OnceCell<Rc<Listing>>>,
+    /// About how many instructions the function has.
+    pub size: usize,
+    frames: Recent<Answer<Rc<Frame>>>,
+    texts: Recent<Rc<Listing>>,
 }
 
 /// The pass whose behaviour an option changes.
@@ -147,9 +175,14 @@ impl Timeline {
             }
             _ => compiled(&document, unit, quarantine)?,
         };
-        let count = pipeline.steps.len();
-        let (frames, texts) = (vec![OnceCell::new(); count], vec![OnceCell::new(); count]);
-        Ok(Timeline { document, pipeline, origin, unit: unit.clone(), frames, texts })
+        let size = match &origin {
+            Origin::Compiled(all) => all.functions.iter().map(|history| history.ir_at(0).inst_id_limit()).sum(),
+            Origin::Log(trail) => trail.text(0).lines().count(),
+            Origin::Assembly => 0,
+        };
+        let capacity = (KEPT_LINES / size.max(1)).max(2);
+        let (frames, texts) = (Recent::new(capacity), Recent::new(capacity));
+        Ok(Timeline { document, pipeline, origin, unit: unit.clone(), size, frames, texts })
     }
 
     /// Our own compilation, in which an instruction has the same id in every frame.
@@ -203,7 +236,7 @@ impl Timeline {
                     Some(self.document.clone()),
                 )))
             };
-            return self.frames[index].get_or_init(make).clone();
+            return self.frames.get(index, make);
         }
         let trail = self.trail().filter(|trail| trail.steps[index].level == Level::Ir);
         let trail =
@@ -214,7 +247,7 @@ impl Timeline {
             let subtarget = Subtarget::new(&module, &ir, flags);
             Ok(Rc::new(Frame::new(Rc::new(module), subtarget, options, Snapshot::Ir(ir.clone()), ir, None)))
         };
-        self.frames[index].get_or_init(make).clone()
+        self.frames.get(index, make)
     }
 
     /// The function after step `index`, as LLVM's tools print it.
@@ -227,6 +260,6 @@ impl Timeline {
     }
 
     pub fn text_listing(&self, index: usize) -> Rc<Listing> {
-        self.texts[index].get_or_init(|| Rc::new(Listing::of_text(&self.text(index)))).clone()
+        self.texts.get(index, || Rc::new(Listing::of_text(&self.text(index))))
     }
 }
