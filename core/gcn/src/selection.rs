@@ -3,7 +3,7 @@
 use wavelens_ir::{self as ir, Module};
 
 use crate::abi::ModuleFacts;
-use crate::isa::{Availability, Op};
+use crate::isa::{Op, hardware_obstacle};
 use crate::lir::merge_accesses;
 use crate::lower::{Legalized, legalize};
 use crate::mir::Function;
@@ -38,23 +38,29 @@ pub fn select_function(
         let remarks = fold_operands(&mut function, steps);
         steps.observer.machine_step("si-fold-operands", &function, remarks);
     }
+    warn_of_foreign_instructions(&function, steps);
     match verify(&function, Stage::Ssa, steps.subtarget, steps.options).into_iter().next() {
         Some(violation) => Err(violation.into()),
         None => Ok(function),
     }
 }
 
-/// Refuses an instruction that the subtarget lacks, and warns once of each that it only borrows.
-fn check_predicates(function: &Function, steps: &mut Steps) -> Result<(), Refusal> {
-    let mut borrowed: Vec<Op> = Vec::new();
+/// Refuses an instruction that the subtarget lacks.
+fn check_predicates(function: &Function, steps: &Steps) -> Result<(), Refusal> {
+    function.blocks.values().flat_map(|block| &block.insts).try_for_each(|inst| {
+        inst.op.availability(steps.subtarget, steps.options).map_err(|message| Refusal { message, inst: inst.origin })
+    })
+}
+
+/// Warns once of each instruction that only features or options allow.
+fn warn_of_foreign_instructions(function: &Function, steps: &mut Steps) {
+    let mut warned: Vec<Op> = Vec::new();
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
-        let availability = inst.op.availability(steps.subtarget, steps.options);
-        if availability.map_err(|message| Refusal { message, inst: inst.origin })? == Availability::Borrowed
-            && !borrowed.contains(&inst.op)
+        if !warned.contains(&inst.op)
+            && let Some(obstacle) = hardware_obstacle(inst, steps.subtarget, steps.options)
         {
-            borrowed.push(inst.op);
-            steps.observer.warn(inst.op.borrowing_warning(steps.subtarget), inst.origin);
+            warned.push(inst.op);
+            steps.observer.warn(obstacle, inst.origin);
         }
     }
-    Ok(())
 }

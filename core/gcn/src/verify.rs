@@ -127,9 +127,7 @@ impl Verifier<'_> {
         if inst.op.format() == Format::Pseudo {
             return self.check_pseudo(inst);
         }
-        if !inst.op.is_available(self.subtarget, self.options)
-            && let Err(reason) = inst.op.availability(self.subtarget, self.options)
-        {
+        if let Err(reason) = inst.op.availability(self.subtarget, self.options) {
             return self.report(inst, &reason);
         }
         match check_operands(inst, self.subtarget, self.options) {

@@ -158,11 +158,7 @@ impl Machine<'_> {
                 self.jump(first, state)?;
             }
             Op::s_setpc_b64 => self.jump(first, state)?,
-            op if op.has(Flags::BRANCH) => {
-                if is_taken(op, &state.registers)? {
-                    self.jump(first, state)?;
-                }
-            }
+            op if op.has(Flags::BRANCH) && is_taken(op, &state.registers)? => self.jump(first, state)?,
             Op::s_memtime | Op::s_memrealtime => give(self.budget.spent()),
             Op::s_getreg_b32 => {
                 let (id, shift, mask) = hardware_field(first.bits);
@@ -197,7 +193,7 @@ impl Machine<'_> {
             Op::buffer_wbinvl1 | Op::buffer_wbinvl1_vol => {
                 state.outstanding.issue(Queue::Vector, RegisterSet::default(), 0)
             }
-            // What remains are hints, and caches, which the simulator does not have.
+            // What remains are branches not taken, hints, and caches, which the simulator does not have.
             _ => {}
         }
         Ok(Flow::Continue)

@@ -1,16 +1,10 @@
 //! Whether a subtarget may select an instruction, and if not, why.
 
-use wavelens_protocol::{IselPredicates, Options};
+use wavelens_protocol::{Generation, IselConstantBus, IselPredicates, Options};
 use wavelens_target::Subtarget;
 
-use super::Op;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Availability {
-    Native,
-    /// A feature allows it, but the processor's encoding family does not have it: see [`Op::borrowing_warning`].
-    Borrowed,
-}
+use super::{Op, constant_bus};
+use crate::mir::Inst;
 
 impl Op {
     /// [`Op::availability`] without the cost of the reason.
@@ -22,10 +16,10 @@ impl Op {
     }
 
     /// Evaluates the instruction's predicate under `isel.predicates`. The error is a sentence that explains it.
-    pub fn availability(self, subtarget: &Subtarget, options: &Options) -> Result<Availability, String> {
+    pub fn availability(self, subtarget: &Subtarget, options: &Options) -> Result<(), String> {
         let (info, generation) = (self.info(), subtarget.generation());
         if self.is_available(subtarget, options) {
-            return Ok(if generation < info.first { Availability::Borrowed } else { Availability::Native });
+            return Ok(());
         }
         let (name, cpu, first) = (info.mnemonic(generation), subtarget.name(), info.first);
         if generation > info.last {
@@ -48,11 +42,25 @@ impl Op {
             "the predicate of {name} needs generation {first} or later as well as {needed}, but {cpu} is {generation}{rest}"
         ))
     }
+}
 
-    /// What to tell the user of an instruction that is [`Availability::Borrowed`].
-    pub fn borrowing_warning(self, subtarget: &Subtarget) -> String {
-        let (info, generation, cpu) = (self.info(), subtarget.generation(), subtarget.name());
-        let (name, first) = (info.mnemonic(generation), info.first);
-        format!("{name} is taken from the {first} encoding family: {cpu} is {generation} and cannot run it")
+/// Why the processor itself could not run an instruction that features or options have allowed, if it could not.
+pub fn hardware_obstacle(inst: &Inst, subtarget: &Subtarget, options: &Options) -> Option<String> {
+    let (info, processor, generation) = (inst.op.info(), subtarget.processor(), subtarget.generation());
+    let (name, cpu) = (info.mnemonic(generation), processor.name);
+    if generation < info.first {
+        let first = info.first;
+        return Some(format!(
+            "{name} is taken from the {first} encoding family: {cpu} is {generation} and cannot run it"
+        ));
     }
+    // The generic processor stands for whichever has the features that were asked for.
+    if let Some(feature) =
+        info.features().find(|&feature| !processor.is_generic() && !processor.features.contains(feature))
+    {
+        return Some(format!("{name} is allowed by +{feature}, but a real {cpu} lacks that and cannot run it"));
+    }
+    let is_raised = generation < Generation::Gfx10 && options.isel_constant_bus != IselConstantBus::Generation;
+    (is_raised && constant_bus(inst, subtarget, options).used() > 1)
+        .then(|| format!("{name} reads two scalar values, as gfx10 can: {cpu} is {generation} and cannot run it"))
 }

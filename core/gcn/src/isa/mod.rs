@@ -10,7 +10,7 @@ mod slot;
 mod table;
 mod waits;
 
-pub use availability::Availability;
+pub use availability::hardware_obstacle;
 pub use bus::{BusAccount, BusUse, Charge, constant_bus, constant_bus_limit};
 pub use constants::{INLINE_FLOATS, fits_literal, is_inline_constant};
 pub use info::{Flags, Format, Info};

@@ -9,7 +9,7 @@ use super::hazards::may_replay;
 use super::registers::Wave;
 use crate::Steps;
 use crate::abi::Inputs;
-use crate::isa::Op;
+use crate::isa::{Op, hardware_obstacle};
 use crate::mir::{File, Function, Kind, Physical};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Usage {
     pub fn count_instructions(&mut self, function: &Function, steps: &Steps) {
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
             self.instructions += 1;
-            self.foreign_instructions += u32::from(inst.op.info().first > steps.subtarget.generation());
+            self.foreign_instructions += u32::from(hardware_obstacle(inst, steps.subtarget, steps.options).is_some());
         }
     }
 
