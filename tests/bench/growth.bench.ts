@@ -1,26 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { test } from "@playwright/test";
-import { chain, kernel } from "../browser/kernels";
+import { chain, diamonds, kernel, repeat, store } from "../browser/kernels";
 import { compiling, inBrowser, report, time, wavelens } from "./measure";
-
-const repeat = (count: number, piece: (index: number) => string) =>
-  Array.from({ length: count }, (_, index) => piece(index)).join("\n");
-
-const store = (value: string) => `  store volatile i32 ${value}, ptr addrspace(1) %out`;
-
-function diamonds(count: number): string {
-  const diamond = (i: number) => `  %c${i} = icmp ult i32 %v${i}, %n
-  br i1 %c${i}, label %then${i}, label %else${i}
-then${i}:
-  %a${i} = mul i32 %v${i}, 3
-  br label %join${i}
-else${i}:
-  %b${i} = xor i32 %v${i}, ${i}
-  br label %join${i}
-join${i}:
-  %v${i + 1} = phi i32 [ %a${i}, %then${i} ], [ %b${i}, %else${i} ]`;
-  return kernel(`  %v0 = add i32 %lane, 1\n${repeat(count, diamond)}\n${store(`%v${count}`)}`);
-}
 
 function loopNest(depth: number): string {
   const header = (i: number) => `  br label %head${i}\nhead${i}:\n${store(String(i))}`;

@@ -54,6 +54,7 @@ test("an edit", async ({ explorer, page }) => {
   await explorer.open();
   for (const kernel of largest) {
     await explorer.example(kernel.name);
+    await explorer.showEditor();
     await explorer.choose("Compare with", "input");
     const times: number[] = [];
     for (let edit = 0; edit < 7; edit++) {

@@ -53,6 +53,6 @@ test("every example opens as the catalogue says", async ({ explorer, page }) => 
     await expect(page.locator(".notice, .result .empty, .outcome.error"), title).toHaveText([]);
     await expect(page.getByRole("button", { name: "OpenCL" })).toHaveCount(source ? 1 : 0);
   }
-  await explorer.click("OpenCL");
+
   await expect(page.getByRole("group", { name: "OpenCL source" })).toContainText("__kernel void xnor_popcount");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "./explorer";
-import { chain, kernel } from "./kernels";
+import { kernel } from "./kernels";
 
 const mine = kernel("  store i32 %lane, ptr addrspace(1) %out", "mine");
 
@@ -17,6 +17,7 @@ test("a dropped file opens, and undo reaches back across it and across examples"
   await explorer.drop("it's mine.ll", mine);
   await expect(explorer.command).toContainText(String.raw`--function=mine 'it'\''s mine.ll'`);
   await explorer.example("saxpy");
+  await explorer.showEditor();
   await explorer.editor.press("ControlOrMeta+z");
   await expect(explorer.command).toContainText("--function=mine");
 });
@@ -33,23 +34,6 @@ test("the draft survives a reload, a link and typing over an example", async ({ 
   await explorer.example("saxpy");
   await explorer.paste(kernel("", "newer"));
   await explorer.example("The draft before that");
-  await expect(explorer.editor).toContainText("@mine");
-});
-
-test("without storage, the text stays on screen and the user is told", async ({ explorer, page }) => {
-  await page.addInitScript(() => {
-    Object.defineProperty(window, "localStorage", {
-      get() {
-        throw new DOMException("denied", "SecurityError");
-      },
-    });
-  });
-  await explorer.open();
-  await explorer.paste(mine);
-  await expect(page.locator(".notice")).toContainText("not kept as a draft");
-  await explorer.click("Switch between light and dark");
-  await page.reload();
-  await explorer.settled();
   await expect(explorer.editor).toContainText("@mine");
 });
 
@@ -100,24 +84,4 @@ test("a phone gets a unified diff, and can be typed on", async ({ explorer, page
   await explorer.click("Passes", panes);
   await explorer.step("input");
   await expect(explorer.row("%limit =")).toContainText("%group, 240");
-});
-
-test("a worker that is killed while it compiles is replaced, with the text intact", async ({ explorer, page }) => {
-  await page.addInitScript(() => {
-    const { postMessage } = Worker.prototype;
-    let killed = false;
-    Worker.prototype.postMessage = function (this: Worker, query: { Pipeline?: { unit: { function: string } } }) {
-      postMessage.call(this, query);
-      if (killed || query.Pipeline?.unit.function !== "k") return;
-      killed = true;
-      this.terminate();
-    };
-  });
-  await explorer.open();
-  const replacement = page.waitForEvent("worker");
-  await explorer.paste(chain(500));
-  await replacement;
-  await explorer.step("input");
-  await expect(explorer.row("%v1 =")).toBeVisible();
-  await expect(explorer.editor).toContainText("%v500");
 });

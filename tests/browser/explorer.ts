@@ -54,8 +54,13 @@ export class Explorer {
     await this.settled();
   }
 
+  async showEditor() {
+    await this.page.getByRole("region", { name: "Input" }).getByRole("button", { name: "Input" }).click();
+  }
+
   async paste(text: string, state = "ready") {
-    await this.editor.click();
+    await this.showEditor();
+    await this.editor.focus();
     await this.page.keyboard.press("ControlOrMeta+a");
     await this.editor.evaluate((editor, text) => {
       const clipboardData = new DataTransfer();

@@ -102,7 +102,8 @@ fn read_address(app: App) {
         Some(_) => {}
         None => app.close_lesson(),
     }
-    if fragment.len() > 1 {
+    // A link to the glossary can be opened in a new tab.
+    if fragment.len() > 1 && !fragment.starts_with("#term:") {
         app.open_link(&fragment);
     } else if let Some(draft) = Draft::stored(Draft::LATEST) {
         app.open_draft(draft);

@@ -24,7 +24,7 @@ impl Draft {
     }
 
     pub(super) fn save(&self, app: &Model, text: &str) {
-        let displaced = Self::stored(Self::LATEST).filter(|_| !self.on_show.get_untracked());
+        let displaced = if self.on_show.get_untracked() { None } else { Self::stored(Self::LATEST) };
         let saved =
             displaced.is_none_or(|old| browser::store(Self::EARLIER, &old)) && browser::store(Self::LATEST, text);
         if !saved && !self.unsaved.get_untracked() {

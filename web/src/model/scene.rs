@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use wavelens_protocol::*;
 
-use super::Model;
+use super::{InputTab, Model};
 use crate::browser;
 use crate::compiler::{Compiler, Inputs, Shared};
 
@@ -141,6 +141,9 @@ impl Model {
         self.open(state, scene.file.as_deref().unwrap_or_default());
         if let Some(id) = selected {
             self.select("input", Side::After, id);
+        }
+        if source.is_some() && self.lesson.read_untracked().is_none() {
+            self.input_tab.set(InputTab::Source);
         }
         self.source.set(source);
         self.checking.set(scene.check);
