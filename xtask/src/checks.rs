@@ -37,7 +37,7 @@ pub fn test(project: &Project, suite: Suite, arguments: &[String]) -> Result<()>
             build_native_programs(project)?;
             announce("Comparing the WebAssembly build with the native one");
             let mut cargo =
-                project.cargo(&["test", "-p", "wavelens-worker", "--target", WASM_TARGET, "--profile", "web"]);
+                project.cargo(&["test", "-p", "wavelens-worker", "--target", WASM_TARGET, "--profile", "web-dev"]);
             cargo.env("PATH", path).env("WAVELENS_NATIVE_WORKER", project.executable("debug", "worker"));
             run(cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "600").args(arguments))
         }
