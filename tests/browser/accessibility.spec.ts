@@ -2,7 +2,10 @@ import AxeBuilder from "@axe-core/playwright";
 import { type Explorer, expect, test } from "./explorer";
 
 async function expectAccessible({ page }: Explorer, where: string) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   const found = serious.flatMap(({ id, nodes }) =>
     nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.failureSummary}`),

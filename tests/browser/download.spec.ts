@@ -3,8 +3,11 @@ import { expect, test } from "./explorer";
 
 test("the first result needs at most 1.2 MB, and no lesson or graph library", async ({ explorer, page, request }) => {
   const fetched = new Set<string>();
-  page.context().on("request", (sent) => fetched.add(sent.url()));
-  await explorer.open();
+  page.context().on("response", (response) => fetched.add(response.url()));
+  // The editor follows the first result. Holding it back shows that the result does not wait for it.
+  await page.route("**/editor.js", () => {});
+  await page.goto("./");
+  await expect(explorer.row("%mixed =")).toBeVisible();
   const sizes: Record<string, number> = {};
   for (const url of fetched)
     sizes[new URL(url).pathname] = brotliCompressSync(await (await request.get(url)).body()).length;

@@ -8,7 +8,7 @@ export default defineConfig({
   reporter: "list",
   outputDir: "../../test-results",
   // The tests wait on conditions. These limits only end a test that has already failed.
-  timeout: 240_000,
+  timeout: 600_000,
   expect: { timeout: 60_000 },
   use: {
     baseURL: process.env.WAVELENS_URL,

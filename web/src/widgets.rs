@@ -18,8 +18,8 @@ extern "C" {
     pub fn stop(this: &CompilerHost);
 
     pub type Editor;
-    #[wasm_bindgen(constructor)]
-    pub fn new(parent: &HtmlElement, on_edit: JsValue, on_pick: JsValue) -> Editor;
+    #[wasm_bindgen(catch, js_name = createEditor)]
+    pub async fn create_editor(parent: &HtmlElement, on_edit: JsValue, on_pick: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
     #[wasm_bindgen(method)]

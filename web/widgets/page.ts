@@ -2,10 +2,13 @@
 
 import type { FlowGraph } from "./graph";
 
-export { Editor } from "./editor";
 export { CompilerHost } from "./host";
 
-// The first screen needs neither of these, so each is fetched when it is first used.
+// The first result needs none of these, so each is fetched when it is first used.
+
+export async function createEditor(parent: HTMLElement, onEdit: () => void, onPick: (line: number) => void) {
+  return new (await import("./editor")).Editor(parent, onEdit, onPick);
+}
 
 export async function drawGraph(host: HTMLElement, graph: FlowGraph, onPick: (block: number) => void) {
   return new (await import("./graph")).GraphView(host, graph, onPick);

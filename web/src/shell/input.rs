@@ -2,12 +2,13 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 use wavelens_protocol::*;
 
 use crate::compiler::Shared;
 use crate::model::{App, InputTab};
 use crate::parts::*;
-use crate::widgets::{Editor, callback, to_js};
+use crate::widgets::{Editor, callback, create_editor, to_js};
 use crate::{browser, course, tasks};
 
 /// A larger text, such as a long log, is opened without being put in the editor.
@@ -71,10 +72,17 @@ fn editor(app: App) -> AnyView {
         messages
     });
     let edits = RwSignal::new(0);
-    host.on_load(move |host| {
-        let editor =
-            Editor::new(&host, callback(move |_| *edits.write() += 1), callback(move |line| pick_line(app, line)));
-        widget.set(Some(Box::leak(Box::new(editor))));
+    // Until the compiler has answered once, its download has the line to itself.
+    let has_answered = Memo::new(move |_| app.results.latest.read().is_some());
+    tasks::effect(move || {
+        let Some(host) = host.get().filter(|_| has_answered.get()) else { return };
+        let (on_edit, on_pick) = (callback(move |_| *edits.write() += 1), callback(move |line| pick_line(app, line)));
+        tasks::spawn(async move {
+            match create_editor(&host, on_edit, on_pick).await {
+                Ok(editor) => widget.set(Some(Box::leak(Box::new(editor.unchecked_into())))),
+                Err(_) => app.notify("could not load the editor: reload the page".into()),
+            }
+        });
     });
     tasks::effect(move || {
         if let Some(editor) = widget.get() {

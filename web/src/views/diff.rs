@@ -96,7 +96,9 @@ fn remarks(app: App) -> AnyView {
     });
     live(move || {
         let remarks = answer.get()?.ok().filter(|remarks| !remarks.is_empty())?;
-        let items = remarks.iter().take(MOST_REMARKS).map(|said| {
+        // What the pass did is plain from the listing, so what it refused comes first.
+        let (refusals, others): (Vec<_>, Vec<_>) = remarks.iter().partition(|said| said.decision == Decision::Refused);
+        let items = refusals.into_iter().chain(others).take(MOST_REMARKS).map(|said| {
             let id = said.ids.first().copied();
             remark(said, false, Box::new(move || id.into_iter().for_each(|id| app.select_here(id))))
         });
