@@ -69,7 +69,8 @@ function layOut({ blocks, edges }: FlowGraph) {
   for (const { from, to, back } of edges.filter((edge) => edge.from !== edge.to)) {
     placed.setEdge(String(back ? to : from), String(back ? from : to), {});
   }
-  layout(placed);
+  // With no blocks, the library makes the size infinite.
+  if (blocks.length) layout(placed);
   return placed;
 }
 
@@ -81,7 +82,7 @@ export class GraphView {
 
   constructor(host: HTMLElement, graph: FlowGraph, onPick: (block: number) => void) {
     const placed = layOut(graph);
-    this.#size = { width: placed.graph().width ?? 0, height: placed.graph().height ?? 0 };
+    this.#size = { width: placed.graph().width ?? 1, height: placed.graph().height ?? 1 };
     host.replaceChildren();
     this.#svg = element(host, "svg", { class: "flow", role: "group", "aria-label": "Control-flow graph" });
     this.#scene = element(this.#svg, "g", {});
