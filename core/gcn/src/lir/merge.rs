@@ -5,13 +5,12 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelens_ir::address_space::{FLAT, LOCAL};
+use wavelens_ir::address_space::LOCAL;
 use wavelens_ir::{Remark, RemarkKind};
 use wavelens_target::Subtarget;
 
 use super::{Access, Detail, Graph, Known, Node, NodeData, Opcode, Ty};
 use crate::abi::widest_access;
-use crate::mir::Memory;
 
 /// Bounds the work for each access, and how far one can move.
 const OPEN_GROUPS: usize = 24;
@@ -57,23 +56,13 @@ pub fn merge_accesses(graph: &mut Graph, subtarget: &Subtarget, remarks: Option<
     graph.blocks = blocks;
 }
 
-fn may_overlap(a: &Memory, b: &Memory) -> bool {
-    let segment = |space| if matches!(space, 2 | 3 | 5) { space } else { 1 };
-    let spaces = [a.address_space, b.address_space];
-    let other_objects = a.object.zip(b.object).is_some_and(|(a, b)| a != b);
-    !a.invariant
-        && !b.invariant
-        && !other_objects
-        && (spaces.contains(&FLAT) || segment(spaces[0]) == segment(spaces[1]))
-}
-
 impl Group {
     fn must_end_at(&self, other: &NodeData) -> bool {
         let own = &self.members[0].access.memory;
         let Some(access) = other.access().filter(|access| access.memory.ordering.is_none()) else {
             return other.has_effect && !own.invariant;
         };
-        if self.op == Opcode::Load && other.op == Opcode::Load || !may_overlap(own, &access.memory) {
+        if self.op == Opcode::Load && other.op == Opcode::Load || !own.may_overlap(&access.memory) {
             return false;
         }
         // A load that joins later would move above this store, and its place is not known yet.

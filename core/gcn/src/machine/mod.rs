@@ -16,6 +16,7 @@ mod regalloc;
 mod registers;
 mod resources;
 mod rewrite;
+mod schedule;
 mod shrink;
 mod startup;
 mod waits;
@@ -104,6 +105,11 @@ pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Res
         checks: cfg!(debug_assertions),
         remarks: steps.observer.is_listening().then(Vec::new),
     };
+
+    if steps.wants("machine-scheduler") {
+        schedule::schedule(code, context);
+        context.done("machine-scheduler", Stage::Ssa, code, steps)?;
+    }
 
     control_flow::mark_full_restores(code);
     let allocation = regalloc::allocate(code, context)?;

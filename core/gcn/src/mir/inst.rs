@@ -1,6 +1,7 @@
 //! One machine instruction.
 
 use smallvec::SmallVec;
+use wavelens_ir::address_space::{FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
 use wavelens_ir::{InstId, Ordering};
 
 use super::{Operand, Reg};
@@ -125,4 +126,17 @@ pub struct Memory {
     pub one_address_space: bool,
     /// Accesses with different objects never overlap.
     pub object: Option<u32>,
+}
+
+impl Memory {
+    /// Whether a store among the two accesses could change what the other sees.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        let segment = |space| if matches!(space, REGION | LOCAL | PRIVATE) { space } else { GLOBAL };
+        let spaces = [self.address_space, other.address_space];
+        let other_objects = self.object.zip(other.object).is_some_and(|(a, b)| a != b);
+        !self.invariant
+            && !other.invariant
+            && !other_objects
+            && (spaces.contains(&FLAT) || segment(spaces[0]) == segment(spaces[1]))
+    }
 }

@@ -1,0 +1,68 @@
+//! Orders the instructions of each block, in SSA form. First the function's peak of live VGPRs is lowered where that
+//! is possible; then loads move up, to hide their latency, as far as that peak allows.
+
+mod hoist;
+mod region;
+mod relieve;
+
+use std::cmp::Reverse;
+
+use wavelens_ir::RemarkKind;
+
+use self::region::{Pressure, Region};
+use super::Context;
+use super::registers::Wave;
+use crate::mir::Function;
+
+/// Hardware hands out VGPRs in blocks, so nothing is gained below this.
+const FEWEST_VGPRS: i32 = 8;
+/// SGPRs that loads may fill: what is left of a budget that costs no wave, after alignment and reserved ones.
+const FREE_SGPRS: i32 = 56;
+/// The allocator may need a little more than the peak.
+const SLACK: i32 = 2;
+
+pub fn schedule(function: &mut Function, context: &mut Context) {
+    let subtarget = context.subtarget;
+    let mut regions = region::split(function, Wave::of(subtarget));
+    regions.sort_by_cached_key(|region| Reverse(region.peak().vector));
+    let before = regions.first().map_or(0, |region| region.peak().vector);
+    let scalar = FREE_SGPRS.min(subtarget.max_sgprs() as i32 / 2 + 8);
+    let mut peak = FEWEST_VGPRS;
+    for region in &mut regions {
+        if region.peak().vector > peak {
+            relieve::relieve(region, scalar);
+            peak = peak.max(region.peak().vector);
+        }
+    }
+    if peak < before {
+        context.remark(RemarkKind::Applied, "lower-pressure", None, || {
+            format!("Computing values next to their uses lowers the peak from {before} to {peak} live VGPRs.")
+        });
+    }
+
+    let waves = subtarget.occupancy(peak as u32, 0, function.lds_size);
+    let same_occupancy = subtarget.vgprs_for_occupancy(waves).min(subtarget.max_vgprs()) as i32 - SLACK;
+    let vector = ((peak + 3) & !3).min(same_occupancy).max(peak);
+    for region in &mut regions {
+        for (node, distance) in hoist::hoist_loads(region, Pressure { scalar, vector }) {
+            let origin = function.blocks[region.block].insts[region.start + node].origin;
+            context.remark(RemarkKind::Applied, "hoist-load", origin, || {
+                format!("The load starts {distance} instructions earlier, within {vector} live VGPRs.")
+            });
+        }
+        apply(function, region);
+    }
+}
+
+fn apply(function: &mut Function, region: &Region) {
+    let insts = &mut function.blocks[region.block].insts[region.start..];
+    let mut places = vec![0; region.order.len()];
+    region.order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
+    for at in 0..places.len() {
+        while places[at] != at {
+            let to = places[at];
+            insts.swap(at, to);
+            places.swap(at, to);
+        }
+    }
+}
