@@ -1,4 +1,4 @@
-//! Checks an allocation against the SSA code, sharing nothing with the allocator but the shape of an else-side.
+//! Checks an allocation against the SSA code, sharing only facts about control flow with the allocator.
 //!
 //! It runs backward, and keeps for each register and slot the value that later code *needs* there. A use adds a need,
 //! a copy moves it to its source, a definition must meet it, and an edge turns a phi into its operand. Two different
@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::isolate::lanes_may_be_off;
 use super::{is_allocatable, slot_of};
 use crate::isa::Op;
 use crate::machine::convention::Convention;
@@ -206,15 +207,22 @@ fn step(needs: &mut Needs, inst: &Inst, meaning: &Meaning, reserved: &RegisterSe
     Ok(())
 }
 
-/// A register that is ever written in all lanes must hold nothing else.
+/// A register that is ever written in lanes that are off must hold nothing else.
 fn check_whole_wave(after: &Function) -> Result<(), String> {
-    let mut written_inside = BTreeMap::new();
-    let mut inside = false;
-    for inst in after.blocks.values().flat_map(|block| &block.insts) {
-        inside = inst.op == Op::p_enter_wwm || inside && inst.op != Op::p_leave_wwm;
-        for place in inst.defs.iter().copied().filter(|def| def.file() == File::Vector).flat_map(dwords) {
-            if written_inside.insert(place, inside) == Some(!inside) {
-                return Err(format!("{place:?} holds a whole-wave value and an ordinary one"));
+    let (mut written_inside, mut inside) = (BTreeMap::new(), false);
+    let lanes_may_be_off = lanes_may_be_off(after);
+    for block in after.blocks.values() {
+        for (position, inst) in block.insts.iter().enumerate() {
+            inside = inst.op == Op::p_enter_wwm || inside && inst.op != Op::p_leave_wwm;
+            // The copy of its tied operand comes just before it.
+            let writes_lane = |next: &Inst| next.op == Op::v_writelane_b32 && next.defs == inst.defs;
+            let is_whole = inside || lanes_may_be_off && block.insts[position..].iter().take(2).any(writes_lane);
+            for place in inst.defs.iter().copied().filter(|def| def.file() == File::Vector).flat_map(dwords) {
+                if inst.uses.first() != Some(&Operand::Undef)
+                    && written_inside.insert(place, is_whole) == Some(!is_whole)
+                {
+                    return Err(format!("{place:?} holds a whole-wave value and an ordinary one"));
+                }
             }
         }
     }

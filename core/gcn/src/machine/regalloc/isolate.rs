@@ -11,11 +11,15 @@ use super::is_allocatable;
 use crate::isa::{Flags, Op};
 use crate::machine::registers::Wave;
 use crate::machine::rewrite::{Rewriter, rewrite};
-use crate::mir::{Block, File, Function, Inst, Modifiers, Operand, Reg, VReg};
+use crate::mir::{Block, File, Function, Inst, Kind, Modifiers, Operand, Reg, VReg};
 
 /// Leaves the function in SSA form. Moves of constants become copies, which can be repeated instead of spilled; and
 /// a branch's result is computed before it, because nothing can be put after a terminator.
-pub fn prepare(function: &mut Function, wave: Wave) {
+///
+/// Returns the registers that are written in lanes that may be off.
+pub fn prepare(function: &mut Function, wave: Wave) -> EntitySet<VReg> {
+    let mut whole_wave = written_with_all_lanes_on(function);
+    let lanes_may_be_off = lanes_may_be_off(function);
     rewrite(function, |out, mut inst| {
         match inst.op {
             Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32
@@ -33,14 +37,31 @@ pub fn prepare(function: &mut Function, wave: Wave) {
                     _ => out.emit(wave.pick(Op::s_andn2_b32, Op::s_andn2_b64), &[saved], &[exec, inst.uses[0]]),
                 };
             }
+            // It ignores exec, and a lane that is off may keep another value in the result's register.
+            Op::v_writelane_b32
+                if lanes_may_be_off && inst.defs[0].vreg().is_some_and(|vreg| !whole_wave.contains(vreg)) =>
+            {
+                let apart = out.function.new_reg(File::Vector, 1);
+                let result = std::mem::replace(&mut inst.defs[0], apart);
+                whole_wave.extend(apart.vreg());
+                out.keep(inst);
+                out.copy(result, apart);
+                return;
+            }
             _ => {}
         }
         out.keep(inst);
     });
+    whole_wave
 }
 
-/// The vector registers that are written while all lanes are on.
-pub fn whole_wave_registers(function: &Function) -> EntitySet<VReg> {
+/// Whether lanes that will run again may be off somewhere in the function.
+pub fn lanes_may_be_off(function: &Function) -> bool {
+    let mut terminators = function.blocks.values().filter_map(|block| block.insts.last());
+    function.kind == Kind::Callable || terminators.any(|last| last.op.has(Flags::WRITES_EXEC))
+}
+
+fn written_with_all_lanes_on(function: &Function) -> EntitySet<VReg> {
     let mut registers = EntitySet::new();
     let mut inside = false;
     for inst in function.blocks.values().flat_map(|block| &block.insts) {

@@ -55,9 +55,8 @@ pub struct Allocation {
 
 pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Allocation, Refusal> {
     let subtarget = context.subtarget;
-    isolate::prepare(function, Wave::of(subtarget));
+    let whole_wave = isolate::prepare(function, Wave::of(subtarget));
     let original = context.checks.then(|| function.clone());
-    let whole_wave = isolate::whole_wave_registers(function);
     let mut roles = Roles { carriers: isolate::isolate(function), whole_wave, temporaries: EntitySet::new() };
     let (mut slots, mut saves, mut repeated, mut margin) = ([0; 2], 0, 0, 4);
     loop {
