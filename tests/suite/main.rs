@@ -7,6 +7,7 @@ mod configurations;
 mod files;
 mod findings;
 mod links;
+mod machine;
 mod random;
 mod logs;
 mod pasted;

@@ -103,6 +103,7 @@ pub const PASSES: &[PassInfo] = &[
     pass("si-shrink-instructions", Machine, Improves, "Uses the short encoding where the operands allow it"),
     pass("si-memory-legalizer", Machine, Required, "Gives atomics, fences and volatile accesses their cache bits and waits"),
     pass("si-insert-waitcnts", Machine, Required, "Waits for each memory access before its result is used"),
+    pass("gcn-create-vopd", Machine, Improves, "Pairs vector instructions that gfx11 can issue as one"),
     pass("post-RA-hazard-rec", Machine, Required, "Separates instructions that the hardware cannot run back to back"),
     pass("emit", Machine, Required, "Writes the assembly, with the kernel descriptor"),
 ];

@@ -8,7 +8,7 @@ use wavelens_target::Subtarget;
 use super::dataflow::{Aftermath, Remedies, insert_remedies, merge_youngest};
 use super::registers::{M0, RegisterSet, Registers, WHOLE_EXEC, Wave};
 use crate::isa::{Flags, Format, Op, Type, Waits};
-use crate::mir::{File, Function, Inst, Operand, Physical, Reg};
+use crate::mir::{Dual, File, Function, Inst, Operand, Physical, Reg};
 
 /// Operands of `s_waitcnt_depctr`, each of which waits for one kind of dependence.
 const VECTOR_MEMORY_SOURCES: u64 = 0xffe3;
@@ -313,7 +313,7 @@ impl Recent<'_> {
             remedies.push((Op::s_waitcnt_depctr, VECTOR_RESULTS));
             self.forget(is_result);
         }
-        self.age(1, |event| match event {
+        self.age((subject.inst.modifiers.dual != Some(Dual::Second)).into(), |event| match event {
             Event::Transcendental { .. } => Some(6),
             Event::Forwarded { then_exec_changed, .. } => Some(if then_exec_changed { 9 } else { 5 }),
             _ => None,

@@ -4,10 +4,12 @@ use cranelift_entity::{EntityRef, EntitySet};
 use wavelens_target::Subtarget;
 
 use super::control_flow::branch_target;
+use super::dual_issue::spelling;
+use super::inline_asm;
 use crate::Line;
 use crate::asm::InstPrinter;
-use crate::isa::{Flags, Format};
-use crate::mir::{Block, Function};
+use crate::isa::{Flags, Format, Op};
+use crate::mir::{Block, Dual, Function, Inst};
 
 /// The code after any step: a label for each block, then its instructions.
 pub fn listing(function: &Function, subtarget: &Subtarget) -> Vec<Line> {
@@ -16,7 +18,7 @@ pub fn listing(function: &Function, subtarget: &Subtarget) -> Vec<Line> {
     for (block, data) in &function.blocks {
         lines.push(Line { text: format!("{block}:{}", comment(&data.name)), ..Line::default() });
         for inst in &data.insts {
-            let mut text = format!("\t{}", printer.inst(inst));
+            let mut text = format!("\t{}", text_of(&printer, inst));
             if inst.op.format() == Format::Pseudo && inst.op.has(Flags::BRANCH) && !data.succs.is_empty() {
                 text += &format!(" -> {}", data.succs.iter().map(Block::to_string).collect::<Vec<_>>().join(", "));
             }
@@ -36,10 +38,24 @@ pub fn append_code(out: &mut String, function: &Function, subtarget: &Subtarget,
         let name = if targets.contains(block) { label(block) } else { format!("; %bb.{}", block.index()) };
         *out += &format!("{name}:{}\n", comment(&data.name));
         for inst in &data.insts {
-            out.push('\t');
-            printer.append(out, inst);
-            out.push('\n');
+            out.push(if inst.modifiers.dual == Some(Dual::Second) { ' ' } else { '\t' });
+            match inst.modifiers.dual {
+                None if inst.op == Op::p_inline_asm => {
+                    *out += &format!(";;#ASMSTART\n\t{}\n\t;;#ASMEND", inline_asm::text(function, inst, &printer));
+                }
+                None => printer.append(out, inst),
+                Some(_) => *out += &text_of(&printer, inst),
+            }
+            out.extend((inst.modifiers.dual != Some(Dual::First)).then_some('\n'));
         }
+    }
+}
+
+fn text_of(printer: &InstPrinter, inst: &Inst) -> String {
+    match inst.modifiers.dual {
+        None => printer.inst(inst),
+        Some(Dual::First) => spelling(inst, &printer.inst(inst)),
+        Some(Dual::Second) => format!(":: {}", spelling(inst, &printer.inst(inst))),
     }
 }
 

@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use super::control_flow::{branch_target, link};
 use crate::Refusal;
 use crate::isa::{Format, Op};
-use crate::mir::{Block, BlockData, Function, Inst, Operand};
+use crate::mir::{Block, BlockData, Dual, Function, Inst, Operand};
 
 const REACH: usize = 128 << 10;
 /// An island follows each stretch of this many bytes.
@@ -96,7 +96,7 @@ fn cut(function: &mut Function) -> (Vec<Vec<BlockData>>, Vec<(usize, usize)>) {
         homes.push((done.len(), stretch.len()));
         for inst in std::mem::take(&mut block.insts) {
             let is_inside_address = inst.uses.iter().any(|operand| matches!(operand, Operand::Symbol { .. }));
-            if size >= STRETCH - 64 && !is_inside_address {
+            if size >= STRETCH - 64 && !is_inside_address && inst.modifiers.dual != Some(Dual::Second) {
                 let rest = BlockData { loop_depth: block.loop_depth, ..BlockData::default() };
                 stretch.push(std::mem::replace(&mut block, rest));
                 done.push(std::mem::take(&mut stretch));

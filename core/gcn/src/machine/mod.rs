@@ -3,15 +3,18 @@
 mod control_flow;
 mod convention;
 mod dataflow;
+mod dual_issue;
 mod emit;
 mod expand;
 mod frame;
 mod hazards;
+mod inline_asm;
 mod listing;
 mod liveness;
 mod long_branches;
 mod memory_model;
 mod pressure;
+mod redundant_copies;
 mod regalloc;
 mod registers;
 mod resources;
@@ -22,6 +25,7 @@ mod startup;
 mod waits;
 
 use wavelens_ir::{InstId, Module, Remark, RemarkKind};
+use wavelens_protocol::{Feature, Generation};
 use wavelens_target::Subtarget;
 
 use self::convention::Convention;
@@ -97,6 +101,7 @@ fn internal_error(message: String) -> Refusal {
 /// Runs the machine steps on selected code.
 pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Result<Compiled, Refusal> {
     let (subtarget, code) = (steps.subtarget, &mut function);
+    let wave = registers::Wave::of(subtarget);
     let context = &mut Context {
         module,
         subtarget,
@@ -114,6 +119,14 @@ pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Res
     control_flow::mark_full_restores(code);
     let allocation = regalloc::allocate(code, context)?;
     frame::lay_out(code, &allocation, context)?;
+    if steps.optimise {
+        let count = redundant_copies::delete(code, wave);
+        if count > 0 {
+            context.remark(RemarkKind::Applied, "redundant-copy", None, || {
+                format!("Copies into a register that already holds the value: {count} deleted.")
+            });
+        }
+    }
     expand::copies(code);
     context.done("regalloc", Stage::Allocated, code, steps)?;
 
@@ -132,7 +145,15 @@ pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Res
     waits::insert(code, subtarget);
     context.done("si-insert-waitcnts", Stage::Allocated, code, steps)?;
 
+    let can_pair = subtarget.generation() == Generation::Gfx11 && subtarget.has(Feature::Vopd);
+    if can_pair && subtarget.wave_size() == 32 && steps.wants("gcn-create-vopd") {
+        let count = dual_issue::pair(code, wave);
+        context.remark(RemarkKind::Note, "dual-issue", None, || format!("Pairs that issue as one: {count}."));
+        context.done("gcn-create-vopd", Stage::Allocated, code, steps)?;
+    }
+
     hazards::separate(code, subtarget);
+    dual_issue::part_separated(code);
     context.done("post-RA-hazard-rec", Stage::Allocated, code, steps)?;
 
     let mut usage = Usage::of_registers(code, allocation.spills.slots, subtarget);

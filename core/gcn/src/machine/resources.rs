@@ -10,7 +10,7 @@ use super::registers::Wave;
 use crate::Steps;
 use crate::abi::Inputs;
 use crate::isa::{Op, hardware_obstacle};
-use crate::mir::{File, Function, Kind, Physical};
+use crate::mir::{Dual, File, Function, Kind, Physical};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {

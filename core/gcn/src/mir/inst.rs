@@ -75,6 +75,14 @@ pub struct Modifiers {
     pub format: u8,
     pub dpp: Option<Dpp>,
     pub sdwa: Option<Sdwa>,
+    pub dual: Option<Dual>,
+}
+
+/// Which half an instruction is of two neighbours that issue as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dual {
+    First,
+    Second,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -98,6 +98,8 @@ struct Builder<'a> {
     next_value: u32,
     /// Where each physical register was last written or read.
     fixed_since: Vec<u32>,
+    /// The results of scalar loads that are not yet read.
+    in_flight: EntitySet<VReg>,
     block_start: u32,
     weight: u32,
 }
@@ -122,8 +124,17 @@ impl Ranges {
         };
         let values = (0..count as u32).map(|dword| (dword, None)).collect();
         let (next_value, fixed_since) = (count as u32, vec![0; UNITS]);
-        let mut builder =
-            Builder { ranges, roles, subtarget, values, next_value, fixed_since, block_start: 0, weight: 0 };
+        let mut builder = Builder {
+            ranges,
+            roles,
+            subtarget,
+            values,
+            next_value,
+            fixed_since,
+            in_flight: EntitySet::new(),
+            block_start: 0,
+            weight: 0,
+        };
         let mut position = 0;
         for (block, data) in &function.blocks {
             (builder.block_start, builder.weight) = (position, 1 << (3 * data.loop_depth.min(6)));
@@ -158,6 +169,7 @@ impl Builder<'_> {
                 value = Some(self.read(dword, reads_until));
             }
             self.fix(reg, reads_until, None);
+            self.await_load(function, reg, position);
         }
         let is_copy = inst.op == Op::p_copy && inst.defs[0].width() == 1;
         let copied = match inst.uses.first() {
@@ -187,7 +199,21 @@ impl Builder<'_> {
         if inst.op == Op::p_call {
             self.clobber(Convention::of_call(inst), position as usize + 1);
         }
+        if inst.op.format() == Format::Smem {
+            self.in_flight.extend(inst.defs.iter().filter_map(|def| def.vreg()));
+        }
         self.note_encoding(inst);
+    }
+
+    /// The dwords of a scalar load that nothing reads stay taken until another is read: writing to one any sooner
+    /// would mean waiting for the load.
+    fn await_load(&mut self, function: &Function, reg: Reg, position: u32) {
+        if let Some(vreg) = reg.vreg().filter(|&vreg| self.in_flight.contains(vreg)) {
+            self.in_flight.remove(vreg);
+            let first = self.ranges.dwords.first(vreg);
+            (first..first + usize::from(function.vregs[vreg].width))
+                .for_each(|dword| _ = self.read(dword, position + 1));
+        }
     }
 
     fn count(&mut self, reg: Reg) {

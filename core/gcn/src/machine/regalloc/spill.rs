@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::coalesce::Groups;
 use super::ranges::Ranges;
-use super::{FIRST_SLOT, Roles, slot_of};
+use super::{FIRST_SLOT, Roles, is_allocatable, slot_of};
 use crate::Refusal;
 use crate::isa::Op;
 use crate::machine::rewrite::{Rewriter, rewrite};
@@ -126,8 +126,9 @@ impl Spiller<'_> {
         if is_slot(to) && (from == to.into() || from == Operand::Undef) {
             return;
         }
+        let is_special = !is_slot(to) && to.physical().is_some_and(|to| !is_allocatable(to));
         let mut source = from;
-        if let Some(slot) = from.reg().filter(|&from| is_slot(from) && from.file() != to.file()) {
+        if let Some(slot) = from.reg().filter(|&from| is_slot(from) && (from.file() != to.file() || is_special)) {
             source = self.through_register(out, slot, source);
         }
         let is_direct = |from: Reg| from.file() == to.file() && from.vreg().is_some();
