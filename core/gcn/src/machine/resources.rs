@@ -69,7 +69,7 @@ impl Usage {
 
     pub fn count_instructions(&mut self, function: &Function, steps: &Steps) {
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
-            self.instructions += 1;
+            self.instructions += u32::from(inst.modifiers.dual != Some(Dual::Second));
             self.foreign_instructions += u32::from(hardware_obstacle(inst, steps.subtarget, steps.options).is_some());
         }
     }
