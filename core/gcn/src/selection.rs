@@ -28,7 +28,7 @@ pub fn select_function(
         merge_accesses(&mut graph, steps.subtarget, listening.then_some(&mut remarks));
     }
     let uses = graph.remove_dead();
-    graph.assign_banks();
+    graph.assign_banks(&uses);
     steps.observer.legalized(if listening { graph.listing(module, &function) } else { Vec::new() }, remarks);
 
     let (mut function, remarks) = select(module, &graph, &uses, function, steps)?;

@@ -141,3 +141,12 @@ define i32 @divide_by_constant(i32 %x) {
   %r = udiv i32 %x, 10
   ret i32 %r
 }
+
+; CHECK-LABEL: compare_into_mask:
+; CHECK: v_cmp_eq_u32
+; CHECK-NEXT: v_cndmask_b32
+define i32 @compare_into_mask(i32 inreg %u, i32 %a, i32 %b) {
+  %third = icmp eq i32 %u, 3
+  %r = select i1 %third, i32 %a, i32 %b
+  ret i32 %r
+}

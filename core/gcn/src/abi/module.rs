@@ -96,11 +96,12 @@ impl ModuleFacts {
         let mut facts = Self::default();
         facts.gather_inputs(module, &direct);
         let mut kernels_of: BTreeMap<GlobalId, Vec<GlobalId>> = BTreeMap::new();
-        let callable_with_lds = || direct.iter().filter(|(id, found)| !is_kernel(**id) && !found.lds.is_empty());
-        for &kernel in direct.keys().filter(|&&id| is_kernel(id) && callable_with_lds().next().is_some()) {
+        let callable_with_lds: Vec<GlobalId> =
+            direct.iter().filter(|(id, found)| !is_kernel(**id) && !found.lds.is_empty()).map(|(id, _)| *id).collect();
+        for &kernel in direct.keys().filter(|&&id| is_kernel(id) && !callable_with_lds.is_empty()) {
             let mut reached = reach(&direct, kernel);
             if reached.iter().any(|id| direct.get(id).is_some_and(|found| found.calls_indirectly)) {
-                reached.extend(callable_with_lds().map(|(id, _)| id));
+                reached.extend(&callable_with_lds);
             }
             let callees = reached.iter().filter(|&&id| !is_kernel(id)).filter_map(|id| direct.get(id));
             for &variable in callees.flat_map(|found| &found.lds).collect::<BTreeSet<_>>() {

@@ -12,7 +12,7 @@ use crate::abi::Inputs;
 use crate::mir::File;
 
 impl Graph {
-    pub fn assign_banks(&mut self) {
+    pub fn assign_banks(&mut self, uses: &SecondaryMap<Node, u32>) {
         let mut followers = SecondaryMap::<Node, SmallVec<[Node; 4]>>::with_capacity(self.nodes.len());
         let mut pending = Vec::new();
         for &node in self.blocks.values().flatten() {
@@ -25,6 +25,24 @@ impl Graph {
         while let Some(node) = pending.pop() {
             self.nodes[node].bank = File::Vector;
             pending.extend(std::mem::take(&mut followers[node]));
+        }
+        self.compare_into_masks(uses);
+    }
+
+    /// A uniform comparison with a constant that only vector selects read is one instruction on the vector unit. On
+    /// the scalar unit it would take a second, to turn SCC into a mask.
+    fn compare_into_masks(&mut self, uses: &SecondaryMap<Node, u32>) {
+        let mut selects = SecondaryMap::<Node, u32>::new();
+        for &node in self.blocks.values().flatten() {
+            if self[node].op == Opcode::Select && self[node].bank == File::Vector {
+                let condition = self[node].args[0];
+                selects[condition] += 1;
+                let with_constant = matches!(self[condition].op, Opcode::Compare(_))
+                    && self.constant(self[condition].args[1]).is_some();
+                if with_constant && selects[condition] == uses[condition] {
+                    self.nodes[condition].bank = File::Vector;
+                }
+            }
         }
     }
 

@@ -160,7 +160,7 @@ impl Merger<'_> {
                 kind: RemarkKind::Applied,
                 rule: "merge-accesses",
                 insts: members.iter().filter_map(|member| self.graph[member.node].origin).collect(),
-                message: format!("{} {kind} from one base became one of {} bytes", members.len(), ty.bits() / 8),
+                message: format!("{} {kind} from one base become one of {} bytes.", members.len(), ty.bits() / 8),
             });
         }
     }

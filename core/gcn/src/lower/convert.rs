@@ -72,7 +72,7 @@ impl Floats<'_, '_> {
     fn saturated(self, value: Node, bits: u32, signed: bool, may_be_nan: bool) -> Node {
         let (l, ints) = (self.l, self.l.ints(bits));
         if bits <= 32 {
-            l.note("saturating-conversion", "the hardware's conversion saturates at 32 bits and turns NaN into zero");
+            l.note("saturating-conversion", "The hardware's conversion saturates at 32 bits and turns NaN into zero.");
             let wide = self.to_dword(value, signed);
             let (least, greatest) = ints.limits(signed);
             return if signed { l.smin(l.smax(wide, least), greatest) } else { l.umin(wide, greatest) };

@@ -32,7 +32,7 @@ impl Ints<'_, '_> {
         if self.bits > MAX_LONG_DIVISION_BITS {
             return unsupported(format_args!("division of i{}", self.bits));
         }
-        l.note("long-division", "an integer of more than 64 bits is divided one bit at a time");
+        l.note("long-division", "An integer of more than 64 bits is divided one bit at a time.");
         let sign = |value| if signed { self.sign(value) } else { self.constant(0) };
         let (dividend, divisor) = (self.with_sign(a, sign(a)), self.with_sign(b, sign(b)));
         let (mut quotient, mut rest) = (self.constant(0), self.constant(0));
@@ -74,7 +74,7 @@ impl Lowering<'_> {
         }
         self.note(
             "divide-by-reciprocal",
-            "a float reciprocal, refined by Newton's method, gives the quotient to within two",
+            "A float reciprocal, refined by Newton's method, gives the quotient to within two.",
         );
         let mut quotient = self.multiply_high(a, self.reciprocal(b), false);
         let mut rest = self.sub(a, self.mul(quotient, b));
@@ -135,7 +135,7 @@ impl Lowering<'_> {
     fn unsigned_by_constant(&self, value: Node, divisor: u64) -> Node {
         self.note(
             "divide-by-constant",
-            "the divisor is a constant, so a multiplication by its reciprocal does the work",
+            "The divisor is a constant, so a multiplication by its reciprocal does the work.",
         );
         let (ty, significant) = (self.ty(value), self.known(value).unsigned_bits());
         let (bits, log) = (ty.bits(), divisor.ilog2());
@@ -160,7 +160,7 @@ impl Lowering<'_> {
             Some((multiplier, shift)) if !magnitude.is_power_of_two() => {
                 self.note(
                     "divide-by-constant",
-                    "the divisor is a constant, so a multiplication by its reciprocal does the work",
+                    "The divisor is a constant, so a multiplication by its reciprocal does the work.",
                 );
                 let high = self.multiply_high(value, self.constant(ty, multiplier), true);
                 // A multiplier with its top bit set counted as negative.

@@ -199,7 +199,7 @@ impl<'a> Lowering<'a> {
         let ty = self.type_of(operands[0]);
         self.working_format(ty)?;
         if self.scalar_bits(ty) < self.floats(format).bits() {
-            self.note("promote-float", "the work is done in a wider format, and rounded back");
+            self.note("promote-float", "The work is done in a wider format, and rounded back.");
         }
         self.each_lane(operands, |lanes: [Node; N]| {
             let value = operation(self.floats(format), lanes.map(|lane| self.promote(lane, ty, format)))?;
@@ -265,12 +265,12 @@ impl<'a> Lowering<'a> {
         let operands = [product.operand(0), product.operand(1), inst.operand(1 - side)];
         let negated = (op == BinaryOp::FSub).then_some(if side == 0 { 2 } else { 0 });
         if (inst.flags & product.flags).contains(Flags::CONTRACT) {
-            self.note("contract", "both operations allow contraction, so they become one fused multiply-add");
+            self.note("contract", "Both operations allow contraction, so they become one fused multiply-add.");
             return Some(self.multiply_add(&operands, negated, FMA));
         }
         let single = self.float_kind(inst.ty) == Some(FloatKind::Float);
         (single && self.flushes_single_denormals() && v_mad_f32.is_available(self.subtarget, self.options)).then(|| {
-            self.note("unfused-multiply-add", "denormals are flushed anyway, so v_mad_f32 gives the same bits");
+            self.note("unfused-multiply-add", "Denormals are flushed anyway, so v_mad_f32 gives the same bits.");
             self.multiply_add(&operands, negated, [v_mad_f32; 3])
         })
     }

@@ -188,17 +188,17 @@ impl Lowering<'_> {
     pub(super) fn float_divide(&self, inst: &Inst) -> Lowered {
         let (kind, operands) = (self.float_kind(inst.ty), (inst.operands(), inst.ty));
         if inst.flags.contains(Flags::AFN) && kind != Some(FloatKind::Double) {
-            self.note("approximate-division", "afn allows a multiplication by the hardware's reciprocal");
+            self.note("approximate-division", "afn allows a multiplication by the hardware's reciprocal.");
             return self.each_float(inst, |floats, [a, b]| {
                 let reciprocal = floats.apply(RCP, &[b]);
                 Ok(if a == floats.number(1.0) { reciprocal } else { floats.mul(a, reciprocal) })
             });
         }
         if kind == Some(FloatKind::Float) && self.allowed_error(inst) >= 2.5 {
-            self.note("division-to-2.5-ulps", "!fpmath allows 2.5 ulps, which a reciprocal of the mantissa meets");
+            self.note("division-to-2.5-ulps", "!fpmath allows 2.5 ulps, which a reciprocal of the mantissa meets.");
             return self.each_float(inst, |floats, [a, b]| Ok(floats.close_quotient(a, b)));
         }
-        self.note("exact-division", "the quotient must be correctly rounded, so the reciprocal is refined");
+        self.note("exact-division", "The quotient must be correctly rounded, so the reciprocal is refined.");
         let promoted =
             |format| self.each_float_in(format, operands, |floats, [a, b]| Ok(floats.promoted_quotient(a, b)));
         match kind {
@@ -251,7 +251,7 @@ impl Lowering<'_> {
         if self.working_format(inst.ty)? == Float::Double {
             return unsupported("a transcendental function of doubles, which needs the device library,");
         }
-        self.note("hardware-transcendental", "it is built on the hardware's approximation, as in llc");
+        self.note("hardware-transcendental", "It is built on the hardware's approximation, as in llc.");
         self.each_float_in(Float::Single, (inst.operands(), inst.ty), |floats, lanes| Ok(operation(floats, lanes)))
     }
 

@@ -234,7 +234,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn can_pair(&self, ty: Type) -> bool {
         let paired = self.lane_count(ty) > 1 && self.scalar_bits(ty) == 16 && self.has(Feature::Vop3p);
         if paired {
-            self.note("packed", "two 16-bit lanes share each instruction");
+            self.note("packed", "Two 16-bit lanes share each instruction.");
         }
         paired
     }

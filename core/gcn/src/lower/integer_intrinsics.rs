@@ -196,7 +196,7 @@ impl Ints<'_, '_> {
             _ => None,
         };
         if let Some(clamping) = clamping.filter(|_| l.divergent.get() && l.has(Feature::IntClampInsts)) {
-            l.note("clamp-modifier", "the clamp modifier makes the instruction saturate");
+            l.note("clamp-modifier", "The clamp modifier makes the instruction saturate.");
             return l.pure(Opcode::Clamped(clamping), Ty::B32, &[a, b]);
         }
         let (least, greatest) = self.limits(signed);

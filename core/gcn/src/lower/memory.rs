@@ -182,7 +182,7 @@ impl Lowering<'_> {
             if place.memory.address_space == CONSTANT && (aligned_base || place.align >= 4) {
                 self.note(
                     "widen-scalar-load",
-                    "the scalar unit loads whole dwords, so it reads those around the value",
+                    "The scalar unit loads whole dwords, so it reads those around the value.",
                 );
                 let skip = if aligned_base { place.offset.rem_euclid(4) as u32 } else { 0 };
                 let whole = Place { offset: place.offset - i64::from(skip), align: 4, ..place };

@@ -31,7 +31,7 @@ use std::ops::Deref;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
-use wavelens_analysis::{Cycles, DomTree, Uniformity};
+use wavelens_analysis::{Cycle, Cycles, DomTree, Uniformity};
 use wavelens_ir::{self as ir, CallingConvention, GlobalId, InstId, Intrinsic, Module, Op, Remark, RemarkKind, Value};
 use wavelens_protocol::{Feature, Options};
 use wavelens_target::Subtarget;
@@ -63,20 +63,30 @@ pub struct Legalized {
 struct Flow {
     dominators: DomTree,
     cycles: Cycles,
-    /// The headers of the loops that lanes leave at different times.
-    divergent_loops: SecondaryMap<ir::Block, bool>,
+    /// For each block, the innermost loop around it that lanes leave at different times.
+    divergent_loop: SecondaryMap<ir::Block, Option<Cycle>>,
 }
 
 impl Flow {
     fn new(module: &Module, function: &ir::Function) -> Self {
         let cycles = Cycles::new(function);
-        let mut divergent_loops = SecondaryMap::new();
+        let mut divergent = SecondaryMap::<Cycle, Option<Cycle>>::new();
         for &block in cycles.order() {
             if control::branch_intrinsic(module, function, block) == Some(Intrinsic::Loop) {
-                divergent_loops[function.successors(block)[1]] = true;
+                cycles
+                    .headed_by(function.successors(block)[1])
+                    .into_iter()
+                    .for_each(|cycle| divergent[cycle] = Some(cycle));
             }
         }
-        Self { dominators: DomTree::new(function), cycles, divergent_loops }
+        for cycle in cycles.iter().rev() {
+            divergent[cycle] = divergent[cycle].or(cycles.parent(cycle).and_then(|parent| divergent[parent]));
+        }
+        let mut divergent_loop = SecondaryMap::new();
+        for &block in cycles.order() {
+            divergent_loop[block] = cycles.innermost(block).and_then(|cycle| divergent[cycle]);
+        }
+        Self { dominators: DomTree::new(function), cycles, divergent_loop }
     }
 
     fn machine_block(&self, block: ir::Block) -> Option<mir::Block> {
@@ -89,8 +99,8 @@ impl Flow {
 
     fn is_available(&self, from: mir::Block, at: mir::Block) -> bool {
         let (from, at) = (self.ir_block(from), self.ir_block(at));
-        let leaves_divergently = |cycle| self.divergent_loops[self.cycles.header(cycle)];
-        from == at || self.dominators.dominates(from, at) && !self.cycles.left_between(from, at).any(leaves_divergently)
+        self.dominators.dominates(from, at)
+            && self.divergent_loop[from].is_none_or(|cycle| self.cycles.contains(cycle, at))
     }
 }
 
@@ -239,7 +249,7 @@ impl Lowering<'_> {
             [value] if proven && matches!(self.ty(value).bits(), 32 | 64) && self.as_constant(value).is_none() => {
                 self.note(
                     "proven-uniform",
-                    "its operands differ between lanes but it does not, so one lane's value is read",
+                    "Its operands differ between lanes but it does not, so one lane's value is read.",
                 );
                 smallvec![self.first_lane(value)]
             }

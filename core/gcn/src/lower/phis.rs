@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use wavelens_ir::{self as ir, InstId, Intrinsic, Module, Type, Value};
 
 use super::control::branch_intrinsic;
@@ -15,10 +16,14 @@ use crate::mir::{self, File};
 
 #[derive(Default)]
 pub struct Phis {
-    /// What each phi gets from each predecessor, as registers.
+    /// Each phi's value from each predecessor.
+    values: FxHashMap<(InstId, ir::Block), Value>,
+    /// The same as registers, once the predecessor is done.
     incoming: FxHashMap<(InstId, ir::Block), Parts>,
     /// The phis of loop headers, which wait for their back edges.
     open: Vec<(InstId, Parts)>,
+    /// For each block, those done so far that send some lanes on to it, to wait there.
+    waiting_sides: SecondaryMap<ir::Block, SmallVec<[ir::Block; 2]>>,
     /// Phis of exec masks. Those are scalars whatever the analysis says of their uses.
     carries_exec: SecondaryMap<InstId, bool>,
 }
@@ -26,6 +31,9 @@ pub struct Phis {
 impl Phis {
     pub fn new(module: &Module, function: &ir::Function) -> Self {
         let mut phis = Self::default();
+        for phi in function.blocks().flat_map(|block| function.phis(block)) {
+            phis.values.extend(function[phi].incoming().map(|(from, value)| ((phi, from), value)));
+        }
         let takes_mask = |inst: &&ir::Inst| {
             matches!(
                 module.intrinsic(inst),
@@ -126,14 +134,16 @@ impl Lowering<'_> {
 
     /// Works out, at the end of a block, what it gives the phis of its successors.
     pub(super) fn feed_phis(&mut self, block: ir::Block) -> Lowered<()> {
-        let leaves_loop = branch_intrinsic(self.module, self.function, block) == Some(Intrinsic::Loop);
-        let successors = self.function.successors(block);
+        let branch = branch_intrinsic(self.module, self.function, block);
+        let (leaves_loop, successors) = (branch == Some(Intrinsic::Loop), self.function.successors(block));
         for (position, &successor) in successors.iter().enumerate() {
-            let Some(first) = self.function.phis(successor).next() else { continue };
-            let earlier_side = self.earlier_side(block, successor, first);
+            // Blocks come after their dominators, so the last one found is the nearest.
+            let sides = &mut self.phis.waiting_sides[successor];
+            let earlier_side = sides.iter().copied().rfind(|&side| self.flow.dominators.dominates(side, block));
+            sides.extend((position == 1 && matches!(branch, Some(Intrinsic::If | Intrinsic::Else))).then_some(block));
             for id in self.function.phis(successor) {
                 let phi = &self.function[id];
-                let Some(value) = phi.incoming_from(block) else { continue };
+                let Some(&value) = self.phis.values.get(&(id, block)) else { continue };
                 let mut registers = self.as_registers(phi.ty, &self.parts(value)?);
                 for (index, register) in registers.iter_mut().enumerate().filter(|_| self.is_divergent(id.into())) {
                     let earlier = earlier_side.map(|side| self.phis.incoming[&(id, side)][index]);
@@ -150,17 +160,6 @@ impl Lowering<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The nearest dominator of `block` that has already sent some lanes on to `join`, to wait there.
-    fn earlier_side(&self, block: ir::Block, join: ir::Block, phi: InstId) -> Option<ir::Block> {
-        let dominators = &self.flow.dominators;
-        let sides = self.function.predecessors(join).iter().copied().filter(|&side| {
-            let splits =
-                matches!(branch_intrinsic(self.module, self.function, side), Some(Intrinsic::If | Intrinsic::Else));
-            splits && self.function.successors(side)[1] == join && dominators.strictly_dominates(side, block)
-        });
-        sides.filter(|&side| self.phis.incoming.contains_key(&(phi, side))).max_by_key(|&side| dominators.depth(side))
     }
 
     fn merge_masks(&self, inactive: Node, active: Node) -> Node {

@@ -40,7 +40,7 @@ impl Lowering<'_> {
         if let Some(index) = self.as_constant(index) {
             return Ok(smallvec![lanes.get(index as usize).copied().unwrap_or_else(|| self.undef(self.ty(lanes[0])))]);
         }
-        self.note("dynamic-index", "the lane is not a constant, so every candidate is compared with it");
+        self.note("dynamic-index", "The lane is not a constant, so every candidate is compared with it.");
         let pick = |items: &[Node], index| {
             (1..).zip(&items[1..]).fold(items[0], |chosen, (at, &item): (u32, _)| {
                 self.select_scalar(self.compare(IntPredicate::Eq, index, at), item, chosen)
@@ -60,7 +60,7 @@ impl Lowering<'_> {
             lanes.get_mut(index as usize).into_iter().for_each(|lane| *lane = element);
             return Ok(lanes);
         }
-        self.note("dynamic-index", "the lane is not a constant, so every candidate is compared with it");
+        self.note("dynamic-index", "The lane is not a constant, so every candidate is compared with it.");
         let replace =
             |(at, lane): (u32, Node)| self.select_scalar(self.compare(IntPredicate::Eq, index, at), element, lane);
         Ok((0..).zip(lanes).map(replace).collect())

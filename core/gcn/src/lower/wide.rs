@@ -8,7 +8,7 @@ use crate::lir::{IntOp, Node, Ty};
 impl Ints<'_, '_> {
     pub(super) fn wide_arithmetic(self, op: IntOp, a: Node, b: Node) -> Node {
         let l = self.l;
-        l.note("split-wide-integer", "an integer of more than 64 bits is worked on in pieces");
+        l.note("split-wide-integer", "An integer of more than 64 bits is worked on in pieces.");
         let (a, b) = (l.dwords(a), l.dwords(b));
         l.concat(&match op {
             IntOp::Add | IntOp::Sub => self.ripple(op, &a, &b),

@@ -129,7 +129,7 @@ impl Folder<'_, '_> {
             }
             _ => ("literal", "its encoding has no room for this literal".to_owned()),
         };
-        let message = format!("source {position} of {name} is copied to a VGPR first: {why}");
+        let message = format!("Source {position} of {name} is copied to a VGPR first: {why}.");
         self.remarks.push(Remark {
             kind: RemarkKind::Refused,
             rule,

@@ -178,7 +178,7 @@ impl Selector<'_> {
     /// Says which rule chose the next instruction.
     fn rule(&mut self, rule: &'static str, op: Op, why: &str) {
         if let Some(remarks) = &mut self.remarks {
-            let message = format!("{}: {why}", op.info().mnemonic(self.subtarget.generation()));
+            let message = format!("{}: {why}.", op.info().mnemonic(self.subtarget.generation()));
             remarks.push(Remark { kind: RemarkKind::Applied, rule, insts: self.origin.into_iter().collect(), message });
         }
     }
