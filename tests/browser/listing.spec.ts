@@ -46,8 +46,8 @@ test("changes are marked to the token, any two steps compare, and machine units 
   await expect(explorer.after.locator(".row.moved").first()).toBeVisible();
 
   await explorer.view("Assembly");
-  await expect(explorer.row("s_add_").getByRole("img", { name: "scalar unit" })).toBeVisible();
-  await expect(explorer.row("v_cmp_").getByRole("img", { name: "vector unit" })).toBeVisible();
+  await expect(explorer.row("s_load_").first().getByRole("img", { name: "scalar unit" })).toBeVisible();
+  await expect(explorer.row("global_store_").getByRole("img", { name: "vector unit" })).toBeVisible();
 });
 
 test("attributes are hidden until asked for", async ({ explorer, page }) => {
@@ -62,7 +62,7 @@ test("attributes are hidden until asked for", async ({ explorer, page }) => {
 test("unchanged stretches fold, and only the rows in view are made", async ({ explorer }) => {
   await explorer.open();
   await explorer.paste(chain(3000));
-  await explorer.step("early-cse");
+  await explorer.step("dce");
   await expect(explorer.before.locator(".row.removed")).toContainText("%dead");
   await expect(explorer.row("%v20 =")).toHaveCount(0);
   await explorer.after.locator(".fold").first().click();

@@ -49,7 +49,7 @@ test("lanes part and rejoin, step both ways, and show every lane's value", async
   await expect(page.locator(".utilisation tr", { hasText: "then" })).toContainText("4%");
 
   await explorer.step("emit");
-  await expect(page.getByRole("combobox", { name: "Value to show" })).toContainText("s_and_saveexec");
+  await expect(page.getByRole("combobox", { name: "Value to show" })).toContainText("global_store_dword");
   await explorer.click("Check every pass");
   await expect(page.locator(".check")).toHaveClass(/good/);
 });
