@@ -71,6 +71,7 @@ fn scalar_values_spill_to_lanes_and_then_to_memory() {
         kernel(&format!("%seed = add i32 %n, 3\n{}", many_live(count, DIVERGENT)), "\"amdgpu-num-vgpr\"=\"12\"")
     };
     check(&spilled(115), &["v_writelane_b32", "v_readlane_b32"]);
+    assert!(wavelens(&["llc", "-mcpu=gfx900", "-"], &spilled(115)).stdout.contains(".amdhsa_uses_dynamic_stack 0"));
     check(&spilled(200), &[STACK_STORE]);
 }
 

@@ -1,5 +1,5 @@
 ; Symbols, data, the kernel descriptor and the metadata.
-; RUN: wavelens llc -mcpu=gfx900 %s
+; RUN: wavelens llc -mcpu=gfx900 %s | FileCheck
 target triple = "amdgcn-amd-amdhsa"
 
 @zeros = internal addrspace(1) global [4 x i32] zeroinitializer
@@ -21,3 +21,33 @@ define protected amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32 %n) #0 {
 
 attributes #0 = { "denormal-fp-math-f32"="preserve-sign,preserve-sign" }
 attributes #1 = { noinline }
+
+; CHECK: .hidden twice
+; CHECK-NEXT: .globl twice
+; CHECK: .protected kernel
+; CHECK: .amdhsa_kernel kernel
+; CHECK: .amdhsa_uses_dynamic_stack 0
+; CHECK: .amdhsa_float_denorm_mode_32 0
+; CHECK-NEXT: .amdhsa_float_denorm_mode_16_64 3
+
+; CHECK: .section .bss
+; CHECK-NOT: .globl
+; CHECK: zeros:
+; CHECK-NEXT: .zero 16
+; CHECK: record:
+; CHECK-NEXT: .long 1
+; CHECK-NEXT: .zero 4
+; CHECK-NEXT: .quad zeros+4
+; CHECK-NEXT: .short 25185
+; CHECK: .size record, 24
+; CHECK: .weak "two words"
+; CHECK: .long 1065353216
+; CHECK-NEXT: .long 1073741824
+; CHECK: bits:
+; CHECK-NEXT: .byte 13
+; CHECK: .set other_name, twice
+
+; CHECK: .offset: 8
+; CHECK-NEXT: .size: 4
+; CHECK-NEXT: .value_kind: by_value
+; CHECK: .symbol: kernel.kd

@@ -9,7 +9,7 @@ use super::hazards::may_replay;
 use super::registers::Wave;
 use crate::Steps;
 use crate::abi::Inputs;
-use crate::isa::{Op, hardware_obstacle};
+use crate::isa::hardware_obstacle;
 use crate::mir::{Dual, File, Function, Kind, Physical};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,17 +33,9 @@ impl Usage {
         let (inputs, wave) = (function.inputs, Wave::of(subtarget));
         let flat_scratch = inputs.contains(Inputs::FLAT_SCRATCH_INIT) && function.kind == Kind::Kernel;
         let mut usage = Self { spills, flat_scratch, scratch_bytes: function.frame.size, ..Self::default() };
-        let mut stack_moves = 0;
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
-            let written = wave.writes(inst);
-            stack_moves += usize::from(written.contains(&crate::abi::STACK_POINTER));
-            wave.reads(inst).into_iter().chain(written).for_each(|register| usage.include(register));
+            wave.reads(inst).into_iter().chain(wave.writes(inst)).for_each(|register| usage.include(register));
         }
-        // A frame moves the stack pointer once on entry and once for each return. Any more is a dynamic `alloca`.
-        let returns =
-            function.blocks.values().filter(|block| block.insts.last().is_some_and(|last| last.op == Op::p_return));
-        let expected = if function.kind == Kind::Callable { 1 + returns.count() } else { 1 };
-        usage.dynamic_stack = stack_moves > expected * usize::from(!function.frame.calls.is_empty());
         if !function.frame.calls.is_empty() || function.kind == Kind::Callable {
             usage.include(crate::abi::RETURN_ADDRESS);
         }
