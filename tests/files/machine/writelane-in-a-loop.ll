@@ -1,7 +1,7 @@
 ; v_writelane_b32 writes lane 0 after it has left the loop, and must not hit what that lane took with it.
 ; RUN: wavelens check -mcpu=gfx900 %s | FileCheck
 ; RUN: wavelens check -mcpu=gfx1100 -O0 %s | FileCheck
-; CHECK-NOT: differ
+; CHECK: no difference{{.*}}the assembly
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @kernel(ptr addrspace(1) %out) {
