@@ -12,3 +12,4 @@ mod random;
 mod logs;
 mod pasted;
 mod session;
+mod sinking;

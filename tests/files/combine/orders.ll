@@ -1,3 +1,9 @@
+; RUN: wavelens llc -mcpu=gfx900 %s | FileCheck --check-prefixes=SCALAR
+; RUN: wavelens llc -mcpu=gfx900 --set combine.reassociate=guarded %s | FileCheck --check-prefixes=GUARDED
+; RUN: wavelens llc -mcpu=gfx900 -mattr=+dl-insts %s | FileCheck --check-prefixes=XNOR
+; SCALAR-COUNT-6: s_not_b32
+; GUARDED-COUNT-6: v_not_b32
+; XNOR-COUNT-6: v_xnor_b32
 ; RUN: wavelens opt -passes=combine --remarks %s
 ; RUN: wavelens opt -passes=combine --set combine.reassociate=guarded --function notu_d --remarks %s
 ; RUN: not wavelens opt -passes=combine --set combine.reassociate=unguarded --function not_of_du --remarks -disable-output %s

@@ -1,3 +1,6 @@
+; RUN: wavelens llc -mcpu=gfx900 --function guarded_conversion %s | FileCheck
+; CHECK: v_cvt_u32_f32
+; CHECK-NEXT: s_setpc_b64
 ; RUN: wavelens opt -passes=aggressive-instcombine --remarks %s
 
 ; Right: the whole function equals llvm.fptoui.sat.i32.f32 of %depth (NaN and negative

@@ -19,3 +19,15 @@ use:
 exit:
   ret void
 }
+
+; Sinking the load would save two scalar registers and cost a wait.
+define void @scalar_load(ptr addrspace(4) inreg %table, i1 inreg %wanted, ptr addrspace(1) inreg %out) {
+entry:
+  %row = load <4 x i32>, ptr addrspace(4) %table
+  br i1 %wanted, label %use, label %exit
+use:
+  store <4 x i32> %row, ptr addrspace(1) %out
+  br label %exit
+exit:
+  ret void
+}
