@@ -16,7 +16,10 @@ impl Selector<'_> {
         let data = &self.graph[node];
         let Some(Detail::Machine(machine)) = data.detail.as_deref() else { return Dwords::new() };
         if op == Op::p_inline_asm {
-            return self.inline_asm(&data.args, machine);
+            let mut results = self.inline_asm(&data.args, machine);
+            // The rest are the registers that it only clobbers.
+            results.truncate(self.width(data.ty).into());
+            return results;
         }
         let (args, tied) = match data.args.split_last() {
             Some((&old, args)) if machine.tied => (args, Some(self.tied_operand(old, File::Vector))),
