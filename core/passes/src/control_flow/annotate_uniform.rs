@@ -2,13 +2,13 @@
 //! unit may do.
 
 use rustc_hash::FxHashSet;
-use wavelens_analysis::{Aliasing, DomTree, Effects, Location, Uniformity, is_constant_memory, underlying_object};
+use wavelens_analysis::{Aliasing, Effects, Location, Uniformity, is_constant_memory, underlying_object};
 use wavelens_ir::address_space::{GLOBAL, LOCAL, PRIVATE, REGION};
-use wavelens_ir::{Function, InstId, Module, Op, Type, Value};
+use wavelens_ir::{Function, InstId, Module, Op};
 use wavelens_protocol::Scope;
 
 use super::annotate_control_flow::is_annotated;
-use super::{LEFT_UNIFORM, UNIFORM, has_choice, uniformity};
+use super::{LEFT_UNIFORM, UNIFORM, flow_phis, has_choice, uniformity};
 use crate::{PassContext, PassResult, edit};
 
 const NO_CLOBBER: &str = "amdgpu.noclobber";
@@ -27,7 +27,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     let mut changed = has_loads && mark_loads(function, context, &uniformity);
     if has_branches {
         changed |= mark_branches(function, context, &uniformity);
-        changed |= fold_undefined_entries(function, context, &uniformity);
+        changed |= flow_phis::simplify(function, context, &uniformity);
     }
     Ok(changed)
 }
@@ -48,36 +48,6 @@ fn mark_branches(function: &mut Function, context: &mut PassContext, uniformity:
             context.remarks.refused("divergent-branch", &[branch], || {
                 "Lanes may go different ways, so this branch needs the exec mask.".into()
             });
-        }
-    }
-    changed
-}
-
-/// A phi of one value and poison counts as uniform, but the wave runs *both* paths, and the one that carries poison
-/// must not overwrite the scalar register. So the phi gives way to the value. A lane mask is cheaper unmerged, too.
-fn fold_undefined_entries(function: &mut Function, context: &mut PassContext, uniformity: &Uniformity) -> bool {
-    let mut dominators = None;
-    let mut changed = false;
-    for &block in uniformity.cycles().order() {
-        for phi in function.phis(block).collect::<Vec<_>>() {
-            let operands = function[phi].operands();
-            let is_defined = |value: &&Value| !context.module.is_undef_or_poison(**value);
-            let mut defined = operands.iter().filter(is_defined).filter(|&&value| value != phi.into());
-            let Some(&value) = defined.next() else { continue };
-            if operands.iter().all(|operand| is_defined(&operand))
-                || defined.any(|&other| other != value)
-                || uniformity.is_divergent(phi) && function[phi].ty != Type::I1
-            {
-                continue;
-            }
-            let dominators = dominators.get_or_insert_with(|| DomTree::new(function));
-            if value.inst().is_none_or(|inst| dominators.strictly_dominates(function.block_of(inst), block)) {
-                context.remarks.applied("undefined-entries", &[phi], || {
-                    "The phi has one value wherever it is defined, so that value replaces it.".into()
-                });
-                function.replace(phi, value);
-                changed = true;
-            }
         }
     }
     changed

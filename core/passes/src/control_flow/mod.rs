@@ -3,6 +3,7 @@
 pub mod annotate_control_flow;
 pub mod annotate_uniform;
 pub mod fix_irreducible;
+mod flow_phis;
 pub mod lcssa;
 pub mod lower_switch;
 mod routing;

@@ -221,7 +221,15 @@ impl<'a> Router<'a> {
                 // It was already false in the lanes that took the arm.
                 sample.guard
             } else {
-                self.merge_guards(&merged, &streams, column, !sample.is_back)
+                let leads_there = |other: &Target| {
+                    other.block == target
+                        || first_dominates && !other.is_back && self.function.successors(other.block).contains(&target)
+                };
+                // Lanes bound for a predecessor of the target will be told again when they leave that block, so until
+                // then they may as well count as bound for the target.
+                let is_sure = |stream: &Stream| stream.targets.iter().all(leads_there);
+                let sure: SmallVec<[bool; 4]> = streams.iter().map(is_sure).collect();
+                self.merge_guards(&merged, &streams, column, &sure, !sample.is_back)
             };
             let mut cargo = sample.cargo.clone();
             if !(only_skips && streams[0].targets.len() > MOST_TARGETS_WITH_PHIS) {
@@ -253,13 +261,23 @@ impl<'a> Router<'a> {
         by_block.into_values().flatten().collect()
     }
 
-    fn merge_guards(&mut self, merged: &Stream, streams: &[Stream], column: &[Option<&Target>], when: bool) -> Guard {
+    fn merge_guards(
+        &mut self,
+        merged: &Stream,
+        streams: &[Stream],
+        column: &[Option<&Target>],
+        sure: &[bool],
+        when: bool,
+    ) -> Guard {
+        if sure.iter().all(|&sure| sure) {
+            return self.always;
+        }
         let phi =
             Builder::at(self.module, self.function, Position::End(merged.from), Some(merged.origin)).phi(Type::I1);
-        for (stream, target) in streams.iter().zip(column) {
+        for ((stream, target), &sure) in streams.iter().zip(column).zip(sure) {
             let value = match target {
-                Some(target) if !stream.has_one_target() => self.materialise(stream, target.guard, when),
-                _ => self.module.boolean(target.is_some() == when),
+                Some(target) if !sure => self.materialise(stream, target.guard, when),
+                _ => self.module.boolean(sure == when),
             };
             self.function.add_incoming(phi, stream.from, value);
         }
