@@ -102,6 +102,11 @@ pub fn split_block(module: &mut Module, function: &mut Function, first: InstId, 
     let block = function.block_of(first);
     let tail = add_block_like(module, function, function.block_name(block), suffix);
     function.place_block(tail, function.next_block(block));
+    // Outside the entry block, a stack variable would be allocated at run time.
+    let moved = std::iter::successors(function.next_inst(first), |&inst| function.next_inst(inst));
+    for alloca in moved.filter(|&inst| is_static_alloca(function, inst)).collect::<Vec<_>>() {
+        function.move_to(alloca, Position::Before(first));
+    }
     move_tail(function, first, tail);
     tail
 }

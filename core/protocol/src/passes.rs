@@ -124,6 +124,7 @@ const fn rule(name: &'static str, pass: &'static str, help: &'static str) -> Rul
 #[rustfmt::skip]
 pub const RULES: &[RuleInfo] = &[
     rule("compute-constants", "instcombine", "An operation on constants is computed now"),
+    rule("into-choice", "instcombine", "An operation on a select or phi of constants is done on each of them"),
     rule("constant-second", "instcombine", "A constant becomes the second operand"),
     rule("identity", "instcombine", "An operation such as x + 0 or x ^ x needs no instruction"),
     rule("cheaper-operator", "instcombine", "A constant is added, not subtracted, and a power of two shifts or masks"),

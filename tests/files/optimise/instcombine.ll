@@ -40,6 +40,12 @@ define i32 @narrowed(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+define i1 @flag_byte(i1 %c) {
+  %byte = select i1 %c, i8 2, i8 3
+  %r = trunc i8 %byte to i1
+  ret i1 %r
+}
+
 ; Whether a denormal is flushed depends on the mode, so it is left to run time.
 define float @denormal() {
   %normal = fmul float 0x3810000000000000, 2.0

@@ -4,7 +4,9 @@
 
 use std::cmp::Ordering;
 
-use wavelens_ir::{BinaryOp, CastOp, Const, ConstKind, IntPredicate, Intrinsic, Module, Op, Type, TypeKind, Value};
+use wavelens_ir::{
+    BinaryOp, CastOp, Const, ConstKind, Inst, IntPredicate, Intrinsic, Module, Op, Position, Type, TypeKind, Value,
+};
 
 use super::Site;
 
@@ -35,6 +37,31 @@ pub fn fold(site: &mut Site) -> Option<Value> {
         lanes.push(as_const(scalar(module, &inst.op, intrinsic, module.types.scalar(inst.ty), &operands)?)?);
     }
     Some(vector(module, inst.ty, lanes))
+}
+
+/// An operation on a choice between constants becomes a choice between its results.
+pub fn fold_into_choice(site: &mut Site) -> Option<Value> {
+    let (op, ty) = (site.inst().op.clone(), site.ty());
+    let (&Value::Inst(choice), rest) = site.inst().operands().split_first()? else { return None };
+    let function = &*site.builder.function;
+    let first = match function[choice].op {
+        Op::Select => 1,
+        Op::Phi if function.block_of(choice) == function.block_of(site.id) => 0,
+        _ => return None,
+    };
+    let is_foldable = matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_));
+    if !is_foldable || !site.has_one_use(choice.into()) || !rest.iter().all(|operand| operand.is_const()) {
+        return None;
+    }
+    let (rest, mut operands) = (rest.to_vec(), function[choice].operands().to_vec());
+    let (kind, blocks) = (function[choice].op.clone(), function[choice].blocks().to_vec());
+    for operand in &mut operands[first..] {
+        *operand = scalar(site.builder.module, &op, None, ty, &[&[*operand], &rest[..]].concat())?;
+    }
+    if kind == Op::Phi {
+        site.builder.position = Position::Before(choice);
+    }
+    Some(site.builder.insert(Inst::new(kind, ty, &operands).with_blocks(&blocks)).into())
 }
 
 pub fn as_const(value: Value) -> Option<Const> {

@@ -23,6 +23,7 @@ type Rewrite = fn(&mut Site) -> Option<Value>;
 /// Each rule under its name in [`wavelens_protocol::RULES`], whose help is its remark.
 const RULES: &[(&str, Rewrite)] = &[
     ("compute-constants", constants::fold),
+    ("into-choice", constants::fold_into_choice),
     ("constant-second", arithmetic::put_constant_second),
     ("identity", arithmetic::identity),
     ("cheaper-operator", arithmetic::cheaper_operator),
