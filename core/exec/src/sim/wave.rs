@@ -144,6 +144,7 @@ impl Machine<'_> {
         let generation = self.kernel.generation;
         let read = |index: usize| state.registers.read(inst.uses.get(index).copied().unwrap_or(Operand::Off), 0);
         let (first, second, result) = (read(0), read(1), inst.defs.first().and_then(|&reg| physical(reg)));
+        let jumps = inst.op.has(Flags::BRANCH) && is_taken(inst.op, &state.registers)?;
         let mut give = |bits| result.iter().for_each(|&result| state.registers.set_scalar(result, Word::known(bits)));
         match inst.op {
             Op::s_endpgm => return Ok(Flow::End),
@@ -157,8 +158,7 @@ impl Machine<'_> {
                 give(self.image.address(state.next));
                 self.jump(first, state)?;
             }
-            Op::s_setpc_b64 => self.jump(first, state)?,
-            op if op.has(Flags::BRANCH) && is_taken(op, &state.registers)? => self.jump(first, state)?,
+            _ if jumps => self.jump(first, state)?,
             Op::s_memtime | Op::s_memrealtime => give(self.budget.spent()),
             Op::s_getreg_b32 => {
                 let (id, shift, mask) = hardware_field(first.bits);
