@@ -12,7 +12,8 @@ impl Op {
         let (info, generation) = (self.info(), subtarget.generation());
         info.features().all(|feature| subtarget.has(feature))
             && generation <= info.last
-            && (generation >= info.first || options.isel_predicates == IselPredicates::Feature)
+            && (generation >= info.first
+                || options.isel_predicates == IselPredicates::Feature && info.features().next().is_some())
     }
 
     /// Evaluates the instruction's predicate under `isel.predicates`. The error is a sentence that explains it.
@@ -30,6 +31,11 @@ impl Op {
             features.map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(" and ")
         };
         let (needed, missing) = (listed(false), listed(true));
+        if needed.is_empty() {
+            return Err(format!(
+                "the predicate of {name} needs generation {first} or later, but {cpu} is {generation}"
+            ));
+        }
         if generation >= first || options.isel_predicates == IselPredicates::Feature {
             return Err(format!("the predicate of {name} needs {missing}, which is off for {cpu}"));
         }

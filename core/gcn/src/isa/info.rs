@@ -235,7 +235,12 @@ impl Info {
     /// Introduced by gfx10 or gfx11, whose feature it therefore needs too.
     pub(super) const fn since(self, first: Generation) -> Self {
         let feature = if matches!(first, Generation::Gfx10) { Feature::Gfx10Insts } else { Feature::Gfx11Insts };
-        Self { first, ..self }.needs(feature)
+        self.only_from(first).needs(feature)
+    }
+
+    /// Part of how a generation works, such as its wave32 masks and its counters, so no feature switches it.
+    pub(super) const fn only_from(self, first: Generation) -> Self {
+        Self { first, ..self }
     }
 
     pub(super) const fn until(self, last: Generation) -> Self {

@@ -162,7 +162,7 @@ instructions! {
     }
     row(Sop1, "b32 = s:b32").with(&[READS_M0, SIDE_EFFECTS]) => { s_movrels_b32 "Read the register that M0 indexes"; }
     row(Sop1, "b32 = b32").with(&[READS_M0, SIDE_EFFECTS]) => { s_movreld_b32 "Write the register that M0 indexes"; }
-    row(Sop1, "b32 = b32").with(&[SAVES_EXEC]).since(Gfx10) => {
+    row(Sop1, "b32 = b32").with(&[SAVES_EXEC]).only_from(Gfx10) => {
         s_and_saveexec_b32 "Save exec, then set it to operand & exec";
         s_or_saveexec_b32 "Save exec, then set it to operand | exec";
         s_xor_saveexec_b32 "Save exec, then set it to operand ^ exec";
@@ -278,18 +278,18 @@ instructions! {
         s_endpgm.with(&[BRANCH]) "End the wave";
         s_barrier "Wait for the other waves of the workgroup";
         s_icache_inv "Invalidate the instruction cache";
-        s_code_end.since(Gfx10) "Padding after the code";
+        s_code_end.only_from(Gfx10) "Padding after the code";
         s_set_gpr_idx_off.until(Gfx9).needs(VgprIndexMode) "Leave register index mode";
     }
     row(Sopp, "= imm").with(&[SIDE_EFFECTS]) => {
         s_nop "Idle for one cycle more than the operand";
         s_waitcnt "Wait until no more than so many memory accesses are outstanding";
-        s_waitcnt_depctr.since(Gfx10) "Wait for dependences inside the processor";
-        s_delay_alu.since(Gfx11) "Hint at a dependence between arithmetic instructions";
-        s_clause.since(Gfx10) "Issue the next memory instructions without interruption";
-        s_inst_prefetch.since(Gfx10).gfx11("s_set_inst_prefetch_distance") "Set how far ahead instructions are fetched";
-        s_round_mode.since(Gfx10) "Set the rounding modes";
-        s_denorm_mode.since(Gfx10) "Set the denormal modes";
+        s_waitcnt_depctr.only_from(Gfx10) "Wait for dependences inside the processor";
+        s_delay_alu.only_from(Gfx11) "Hint at a dependence between arithmetic instructions";
+        s_clause.only_from(Gfx10) "Issue the next memory instructions without interruption";
+        s_inst_prefetch.only_from(Gfx10).gfx11("s_set_inst_prefetch_distance") "Set how far ahead instructions are fetched";
+        s_round_mode.only_from(Gfx10) "Set the rounding modes";
+        s_denorm_mode.only_from(Gfx10) "Set the denormal modes";
         s_sleep "Sleep for about 64 cycles times the operand";
         s_setprio "Set the wave's priority";
         s_sethalt "Halt the wave";
@@ -354,17 +354,17 @@ instructions! {
     row(Smem, "=").with(&[SIDE_EFFECTS]) => {
         s_dcache_inv "Invalidate the scalar cache";
         s_dcache_wb.until(Gfx10).needs(ScalarStores) "Write the scalar cache back";
-        s_gl1_inv.since(Gfx10) "Invalidate the first-level cache";
+        s_gl1_inv.only_from(Gfx10) "Invalidate the first-level cache";
     }
 
     // Vector moves and cross-lane operations
     row(Vop1, "=") => { v_nop.with(&[SIDE_EFFECTS]) "Do nothing on the vector unit"; }
     row(Vop1, "b32 = b32") => {
         v_mov_b32 "Copy in each active lane";
-        v_movreld_b32.with(&[READS_M0, SIDE_EFFECTS]).since(Gfx10).needs(Movrel) "Write the register that M0 indexes";
+        v_movreld_b32.with(&[READS_M0, SIDE_EFFECTS]).only_from(Gfx10).needs(Movrel) "Write the register that M0 indexes";
     }
     row(Vop1, "b32 = v:b32") => {
-        v_movrels_b32.with(&[READS_M0, SIDE_EFFECTS]).since(Gfx10).needs(Movrel) "Read the register that M0 indexes";
+        v_movrels_b32.with(&[READS_M0, SIDE_EFFECTS]).only_from(Gfx10).needs(Movrel) "Read the register that M0 indexes";
         v_permlane64_b32.short_only().with(&[CROSS_LANE]).since(Gfx11) "Swap the two halves of a wave of 64";
     }
     row(Vop1, "b32 b32 =").short_only().with(&[SIDE_EFFECTS]) => { v_swap_b32 "Exchange two registers"; }
@@ -1054,7 +1054,7 @@ instructions! {
     row(Ds, "= b32 b32 b32").with(&[ATOMIC]) => {
         ds_mskor_b32 "Atomically clear and set bits in LDS";
         ds_cmpst_b32.until(Gfx10) "Atomically compare with the first value and store the second";
-        ds_cmpstore_b32.since(Gfx11) "Atomically store the first value if the second matches";
+        ds_cmpstore_b32.only_from(Gfx11) "Atomically store the first value if the second matches";
     }
     row(Ds, "b32 = b32 b32").with(&[ATOMIC]) => {
         ds_add_rtn_u32 "Atomic addition in LDS, returning the old value";
@@ -1077,7 +1077,7 @@ instructions! {
     row(Ds, "b32 = b32 b32 b32").with(&[ATOMIC]) => {
         ds_mskor_rtn_b32 "Atomically clear and set bits in LDS, returning the old value";
         ds_cmpst_rtn_b32.until(Gfx10) "Atomically compare with the first value and store the second, returning the old value";
-        ds_cmpstore_rtn_b32.since(Gfx11) "Atomically store the first value if the second matches, returning the old value";
+        ds_cmpstore_rtn_b32.only_from(Gfx11) "Atomically store the first value if the second matches, returning the old value";
     }
     row(Ds, "b128 = b32").with(&[LOADS, PAIRED]) => {
         ds_read2_b64.gfx11("ds_load_2addr_b64") "Read two places of LDS";
@@ -1106,7 +1106,7 @@ instructions! {
     row(Ds, "= b32 b64 b64").with(&[ATOMIC]) => {
         ds_mskor_b64 "Atomically clear and set bits in LDS";
         ds_cmpst_b64.until(Gfx10) "Atomically compare with the first value and store the second";
-        ds_cmpstore_b64.since(Gfx11) "Atomically store the first value if the second matches";
+        ds_cmpstore_b64.only_from(Gfx11) "Atomically store the first value if the second matches";
     }
     row(Ds, "b64 = b32 b64").with(&[ATOMIC]) => {
         ds_add_rtn_u64 "Atomic addition in LDS, returning the old value";
@@ -1128,7 +1128,7 @@ instructions! {
     row(Ds, "b64 = b32 b64 b64").with(&[ATOMIC]) => {
         ds_mskor_rtn_b64 "Atomically clear and set bits in LDS, returning the old value";
         ds_cmpst_rtn_b64.until(Gfx10) "Atomically compare with the first value and store the second, returning the old value";
-        ds_cmpstore_rtn_b64.since(Gfx11) "Atomically store the first value if the second matches, returning the old value";
+        ds_cmpstore_rtn_b64.only_from(Gfx11) "Atomically store the first value if the second matches, returning the old value";
     }
     row(Ds, "b32 = b32").with(&[CROSS_LANE]) => {
         ds_swizzle_b32 "Each lane reads the lane that a fixed pattern gives";
@@ -1507,7 +1507,7 @@ instructions! {
     row(Buffer, "=").with(&[SIDE_EFFECTS]) => {
         buffer_wbinvl1.until(Gfx9) "Write back and invalidate the first-level cache";
         buffer_wbinvl1_vol.until(Gfx9) "Write back and invalidate the volatile lines of the first-level cache";
-        buffer_gl0_inv.since(Gfx10) "Invalidate the level-0 cache";
-        buffer_gl1_inv.since(Gfx10) "Invalidate the level-1 cache";
+        buffer_gl0_inv.only_from(Gfx10) "Invalidate the level-0 cache";
+        buffer_gl1_inv.only_from(Gfx10) "Invalidate the level-1 cache";
     }
 }
