@@ -3,7 +3,8 @@
 use serde_json::json;
 use wavelens_driver::Session;
 use wavelens_driver::protocol::{
-    COMFORTABLE_LINK_LENGTH, Config, Diagnostic, ExportKind, Pipeline, Query, Reply, Severity, State, Unit, UnknownName,
+    COMFORTABLE_LINK_LENGTH, Config, Diagnostic, ExportKind, MAX_LINK_STATE_BYTES, Pipeline, Query, Reply, Severity,
+    State, Unit, UnknownName,
 };
 
 use super::compile::show_remarks;
@@ -120,6 +121,10 @@ fn make(arguments: &Link, config: Config, console: &mut Console) -> Result<(Stat
         compile(&mut session, &mut state)?;
         state.input = export(&mut session, ExportKind::OnlyFunction, &state, "")?;
         session = session_of(&state.input);
+    }
+    // The rest of the state is far smaller than the mebibyte that is left for it.
+    if state.input.len() > MAX_LINK_STATE_BYTES - (1 << 20) {
+        return Err(Diagnostic::error("a link holds at most 16 MiB of input: attach the file instead"));
     }
     if let Some(other) = state.other_config.clone() {
         compile(&mut session, &mut State { config: other, ..state.clone() })?;

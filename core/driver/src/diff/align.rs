@@ -134,8 +134,10 @@ fn pair_by_text(
     pairs
 }
 
+type Ranges = Vec<(u32, u32)>;
+
 /// The byte ranges of the tokens in which two lines differ.
-pub(crate) fn changed_tokens(left: &str, right: &str) -> (Vec<(u32, u32)>, Vec<(u32, u32)>) {
+pub(crate) fn changed_tokens(left: &str, right: &str) -> (Ranges, Ranges) {
     fn tokens(text: &str) -> (Vec<&str>, Vec<u32>) {
         let is_word = |c: char| c.is_alphanumeric() || "%@!#._$-".contains(c);
         let mut in_word = false;

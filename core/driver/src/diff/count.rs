@@ -49,8 +49,7 @@ pub(crate) fn count_changes(before: &Snapshot, after: &Snapshot) -> u32 {
         (Snapshot::Ir(before), Snapshot::Removed) => before.all_insts().count(),
         (_, Snapshot::Legal(lines)) => lines.iter().filter(|line| line.id.is_some()).count(),
         _ => {
-            let outline =
-                |snapshot| Snapshot::machine(snapshot).map_or(Vec::new(), |function| machine_outline(function));
+            let outline = |snapshot| Snapshot::machine(snapshot).map_or(Vec::new(), machine_outline);
             count(&outline(before), &outline(after))
         }
     };

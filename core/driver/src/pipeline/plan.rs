@@ -82,6 +82,7 @@ impl Plan {
             Need::Switchable | Need::Required => true,
             Need::OnRequest => false,
         };
+        // The back end's own steps are in the registry too, and are not planned: it runs them itself.
         let later = PASSES.iter().filter(|pass| matches!(pass.stage, Stage::Prepare | Stage::Select));
         let mut private: Vec<_> =
             later.filter(is_wanted).filter_map(|pass| planned(pass.name, pass.stage).ok()).collect();
@@ -90,7 +91,7 @@ impl Plan {
         let removal = take(REMOVE_INCOMPATIBLE);
         let mut shared = Vec::new();
         if optimise {
-            shared.extend(OPTIMISE.iter().filter_map(|pass| planned(pass, Stage::Optimise).ok()));
+            shared.extend(OPTIMISE.iter().map(|pass| planned(pass, Stage::Optimise).expect("each is an IR pass")));
             if config.options.fpsat_position == FpsatPosition::Early {
                 shared.extend(take(SATURATING_FOLD).into_iter().map(|step| Planned { stage: Stage::Optimise, ..step }));
             }
