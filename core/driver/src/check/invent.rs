@@ -38,7 +38,8 @@ struct Hint {
 pub struct Inventor<'a> {
     kernel: &'a str,
     parameters: Vec<(Parameter, Hint)>,
-    workgroup: [u32; 3],
+    /// The usual workgroup, and the one that goes with tiny numbers.
+    workgroups: [[u32; 3]; 2],
 }
 
 impl<'a> Inventor<'a> {
@@ -67,9 +68,12 @@ impl<'a> Inventor<'a> {
             has_rows = kernel.all_insts().any(|inst| module.intrinsic(&kernel[inst]) == Some(Intrinsic::WorkitemIdY));
         }
         // Several waves if the kernel allows it, so that every scope of uniformity is put to the test.
-        let size = (2 * signature.wave_size).max(least).min(signature.max_workgroup_size.unwrap_or(u32::MAX));
-        let chosen = if has_rows && size.is_multiple_of(16) { [16, size / 16, 1] } else { [size, 1, 1] };
-        Ok(Self { kernel, parameters, workgroup: signature.required_workgroup_size.unwrap_or(chosen) })
+        let workgroups = [(2 * signature.wave_size, 16), (64, 8)].map(|(wanted, width)| {
+            let size = wanted.max(least).min(signature.max_workgroup_size.unwrap_or(u32::MAX));
+            let chosen = if has_rows && size.is_multiple_of(width) { [width, size / width, 1] } else { [size, 1, 1] };
+            signature.required_workgroup_size.unwrap_or(chosen)
+        });
+        Ok(Self { kernel, parameters, workgroups })
     }
 
     /// Invents a launch, with the shortest buffers on which `attempt` stays in bounds.
@@ -105,7 +109,7 @@ impl<'a> Inventor<'a> {
             let data = (0..count).map(|position| scalar(element, numbers, noise(position), hint.bits)).collect();
             Argument { kind: ArgumentKind::Value, element, data }
         });
-        let workgroup @ [x, y, z] = self.workgroup;
+        let workgroup @ [x, y, z] = self.workgroups[usize::from(numbers == Numbers::Tiny)];
         Launch { kernel: self.kernel.to_owned(), grid: [x.saturating_mul(2), y, z], workgroup, args: args.collect() }
     }
 }

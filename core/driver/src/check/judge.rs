@@ -231,12 +231,12 @@ impl<'a> Hearing<'a> {
     fn compare(&mut self, earlier: &Run, later: &Run, launch: &Launch) -> Result<bool, Box<Finding>> {
         let (version, code) = (later.version, &earlier.version.code);
         let is_float = |latitude| matches!(latitude, Latitude::Nan | Latitude::Inexact | Latitude::FastMath);
-        let tolerance = Tolerance {
-            nans: earlier.latitudes().any(|(latitude, _)| is_float(latitude)),
-            rounding: earlier
-                .latitudes()
-                .any(|(latitude, _)| is_float(latitude) && self.judge.excuse(latitude, version).is_some()),
-        };
+        // A log may leave out the metadata that allowed an approximation, but the approximation itself shows.
+        let hidden = later.latitudes().any(|(latitude, _)| latitude == Latitude::Inexact) && !self.judge.shared_ids;
+        let witness = if hidden { later } else { earlier };
+        let floats = || witness.latitudes().map(|(latitude, _)| latitude).filter(|&latitude| is_float(latitude));
+        let rounding = floats().any(|latitude| self.judge.excuse(latitude, version).is_some());
+        let tolerance = Tolerance { nans: floats().next().is_some(), rounding };
         let mismatch = buffers::compare(&earlier.outcome.buffers, &later.outcome.buffers, tolerance);
         let meetings = earlier.notes.as_ref().map(|notes| &notes.meetings);
         if let Some(site) = meetings.and_then(|meetings| meetings.undefined) {
@@ -256,7 +256,7 @@ impl<'a> Hearing<'a> {
         }
 
         let accesses = self.accesses(earlier, launch, mismatch.as_ref());
-        let doubt = self.doubt(earlier, version, accesses.race);
+        let doubt = self.doubt(earlier, version, accesses.race).or_else(|| self.doubt(witness, version, None));
         let mut scene = Scene { code, site: None, work_item: None };
         let mut message = match (&mismatch, &doubt) {
             (Some(mismatch), Some(doubt)) if change.is_none() => {
