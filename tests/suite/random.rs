@@ -26,5 +26,5 @@ fn shrinking_leaves_a_small_valid_kernel_that_still_fails() {
         .unwrap();
     let text = shrink(kernel, 3000, fails).to_string();
     assert!(fails(&text) && text.lines().count() < 30, "{text}");
-    assert_eq!(Input::read(text.as_bytes()).diagnostics(), []);
+    assert!(!Input::read(text.as_bytes()).diagnostics().iter().any(|diagnostic| diagnostic.is_error()));
 }

@@ -43,7 +43,7 @@ end:
 
 define amdgpu_kernel void @endless() {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %stuck = icmp eq i32 %id, 70
+  %stuck = icmp eq i32 %id, 40
   br label %spin
 spin:
   br i1 %stuck, label %spin, label %end
@@ -73,6 +73,8 @@ define amdgpu_kernel void @divide() {
   ret void
 }
 
+declare i32 @llvm.amdgcn.workitem.id.x()
+declare void @llvm.amdgcn.s.barrier()
 declare void @elsewhere()
 
 define amdgpu_kernel void @opaque() {

@@ -118,7 +118,10 @@ impl<'a> Inventor<'a> {
 pub fn first_runnable(code: &Code, flags: &TargetFlags, kernel: &str, budget: Budget) -> Result<Launch, Fault> {
     let inventor = Inventor::new(code, flags, kernel)?;
     let attempt = |numbers| inventor.fitted(numbers, |launch| code.run(flags, launch, budget, None));
-    let runnable = Numbers::ALL.into_iter().map(attempt).find(|(_, result)| result.is_ok());
+    // A barrier that fails is worth seeing, and would be hidden by a smaller workgroup.
+    let is_telling =
+        |result: &Result<_, Fault>| result.as_ref().err().is_none_or(|fault| fault.kind == FaultKind::Barrier);
+    let runnable = Numbers::ALL.into_iter().map(attempt).find(|(_, result)| is_telling(result));
     Ok(runnable.map_or_else(|| inventor.launch(Numbers::Small, LENGTHS[0]), |(launch, _)| launch))
 }
 

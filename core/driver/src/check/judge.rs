@@ -111,6 +111,9 @@ impl Judge<'_> {
             match run {
                 Ok(run) => finding = hearing.follow(run, &launch).err().map(|finding| *finding),
                 Err(fault) => {
+                    if fault.kind == FaultKind::Barrier {
+                        hearing.skip(format!("the input cannot be run: {fault}"));
+                    }
                     obstacle.get_or_insert((launch, fault));
                     continue;
                 }

@@ -89,7 +89,7 @@ fn a_barrier_may_not_vanish() {
 fn a_kernel_that_races_convicts_no_pass() {
     let sides = |first: &str, second: &str| {
         format!(
-            "%c = icmp eq i32 %id, 64\nbr i1 %c, label %a, label %b\n\
+            "%c = icmp eq i32 %id, 3\nbr i1 %c, label %a, label %b\n\
              a:\nstore i32 {first}, ptr addrspace(1) %out\nbr label %end\n\
              b:\nstore i32 {second}, ptr addrspace(1) %out\nbr label %end\nend:"
         )
@@ -156,4 +156,35 @@ fn a_dropped_wait_is_caught_and_named() {
         found.starts_with("emit breaks the kernel") && found.contains("wait") && found.contains("`v_mul"),
         "{found}"
     );
+}
+
+#[test]
+fn a_damaged_step_of_a_log_is_named() {
+    let dump = |(pass, factor): (&str, u32)| {
+        format!(
+            "*** IR Dump After Some pass ({pass}) ***\n{}\n",
+            kernel(&format!("%r = mul i32 %id, {factor}\n{STORE}"))
+        )
+    };
+    let log = [("first", 3), ("second", 3), ("third", 5), ("fourth", 7)].map(dump).concat();
+    let checks = crate::Input::read(log.as_bytes()).check(&config(), &Trial::default()).unwrap();
+    assert_eq!(checks[0].check.counterexample.as_ref().unwrap().step, "third");
+}
+
+#[test]
+fn a_session_shows_the_same_run_as_ir_and_as_machine_code() {
+    use wavelens_protocol::{Query, Reply, RunRequest, Side, Unit};
+    let mut session = crate::Session::new();
+    session.answer(Query::SetInput { slot: 0, text: kernel(&format!("%r = mul i32 %id, %id\n{STORE}")).to_string() });
+    let unit = Unit { slot: 0, config: config(), function: "k".into() };
+    for (step, product, nine) in [("input", "%r = mul", "9"), ("emit", "v_mul", "0x9")] {
+        let run = RunRequest { point: unit.at(step, Side::After), launch: None, wave: 0 };
+        let Reply::Run(view) = session.answer(Query::Run { run: run.clone() }) else { panic!("no run after {step}") };
+        assert_eq!(view.buffers[0].elements[..4], ["0", "1", "4", "9"]);
+        let id = view.instructions.iter().find(|instruction| instruction.text.starts_with(product)).unwrap().id;
+        let Reply::LaneValues(values) = session.answer(Query::LaneValues { run, time: u32::MAX, id }) else { panic!() };
+        assert_eq!(values[3].as_deref(), Some(nine));
+    }
+    let Reply::Check(check) = session.answer(Query::Check { unit, launch: None }) else { panic!("no check") };
+    assert!(check.summary.starts_with("no difference on these inputs"), "{}", check.summary);
 }
