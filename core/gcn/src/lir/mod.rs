@@ -16,7 +16,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelens_ir::{FloatPredicate, GlobalId, InstId, IntPredicate};
 
-pub use self::build::{Arg, Builder};
+pub use self::build::Builder;
 pub use self::known::Known;
 pub use self::merge::merge_accesses;
 use crate::abi::Inputs;

@@ -84,6 +84,10 @@ impl Lowering<'_> {
                     true,
                 )
             }),
+            // With no other half to swap with, the instruction would write nothing.
+            Permlane64 if self.subtarget.wave_size() == 32 && self.require(Op::v_permlane64_b32).is_ok() => {
+                self.parts(inst.operand(0))
+            }
             Permlane64 => self.across_lanes(inst, [0], |[value]| plain(Op::v_permlane64_b32, &[value])),
             DsPermute | DsBPermute => self.across_lanes(inst, [1], |[value]| {
                 let (address, offset) = Some(self.split_offset(operand(0)?))
