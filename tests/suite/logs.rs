@@ -54,6 +54,12 @@ fn a_step_is_reassembled_without_trusting_its_numbers() {
 }
 
 #[test]
+fn a_division_stays_approximate() {
+    let dump = "*** IR Dump After A on f ***\ndefine float @f(float %x) {\n  %y = fdiv float 1.0, %x, !fpmath !7, !dbg !8\n  ret float %y\n}\n";
+    assert!(trail(&dump.repeat(2), "f").module(1).unwrap().module.to_string().contains("%x, !fpmath !0\n"));
+}
+
+#[test]
 fn a_loop_pass_is_shown_in_its_function_and_stays_a_suspect() {
     let trail = trail(LLC, "k");
     assert_eq!(trail.text(3), trail.text(4).replace(", !amdgpu.uniform !{}", ""));

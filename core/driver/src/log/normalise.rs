@@ -7,9 +7,11 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-/// Attachments whose node is always empty, so that they survive without their number.
+/// Attachments that say enough by being there, and so survive without their number. Without `!fpmath`, a check would
+/// blame the pass that makes use of the error that it allows.
 fn is_marker(kind: &str) -> bool {
-    matches!(kind, "invariant.load" | "noundef" | "nonnull" | "structurizecfg.uniform") || kind.starts_with("amdgpu.")
+    matches!(kind, "fpmath" | "invariant.load" | "noundef" | "nonnull" | "structurizecfg.uniform")
+        || kind.starts_with("amdgpu.")
 }
 
 /// The pieces of a line, each with whether it is a string, which includes its quotes.
@@ -56,7 +58,8 @@ pub(super) fn push_line(out: &mut String, line: &str, group: &str) {
     'line: for (mut rest, is_string) in pieces(line) {
         while let Some(at) = rest.find([';', '#', '!']).filter(|_| !is_string) {
             let (before, sigil, after) = (&rest[..at], rest.as_bytes()[at], &rest[at + 1..]);
-            let attachment = after.split_once(' ').and_then(|(kind, node)| Some((kind, node.strip_prefix('!')?)));
+            let attachment =
+                after.find([' ', '!']).and_then(|end| Some((&after[..end], after[end..].strip_prefix(" !")?)));
             rest = match (sigil, digits(after), attachment) {
                 (b';', ..) => {
                     out.push_str(before.trim_end());

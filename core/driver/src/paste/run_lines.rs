@@ -8,18 +8,14 @@ const MOST_SETTINGS: usize = 64;
 pub(super) fn settings(text: &str) -> Vec<ReadySetting> {
     let mut settings: Vec<ReadySetting> = Vec::new();
     let mut command = String::new();
-    for (start, mark) in text.match_indices("RUN:") {
-        let line = text[start + mark.len()..].split(['\n', '\r']).next().unwrap_or_default().trim_end();
-        // `XUN:` and the like are how tests switch a line off; `NORUN:` would be too.
-        if !text[..start].trim_end_matches([' ', '\t']).ends_with(';') {
-            continue;
-        }
+    let lines = if text.contains("RUN:") { text } else { "" }.split(['\n', '\r']);
+    for line in lines.filter_map(|line| line.trim().strip_prefix(';')?.trim_start().strip_prefix("RUN:")) {
         command.push_str(line.trim_end_matches('\\'));
         if !line.ends_with('\\') {
             let found = setting(&std::mem::take(&mut command));
             settings.extend(found.filter(|found| settings.iter().all(|known| known.config != found.config)));
         }
-        if settings.len() == MOST_SETTINGS || command.len() > 1 << 16 || line.len() > 1 << 16 {
+        if settings.len() == MOST_SETTINGS {
             break;
         }
     }

@@ -1,12 +1,18 @@
 //! Attributes, their groups, and calling conventions.
 
+use wavelens_protocol::Span;
+
 use super::lexer::Kind;
 use super::{Parser, Result, fail};
 use crate::attributes::{Attribute, AttributeSet};
+use crate::limits;
 use crate::module::CallingConvention;
 
 /// The key under which a reference to a group stands in a set until the module is linked.
 pub(super) const GROUP: &str = "#";
+
+/// The room that an attribute takes besides its text; a constant, so that the limit is the same on every host.
+const ATTRIBUTE_BYTES: usize = 48;
 
 /// What follows an attribute's keyword.
 enum Shape {
@@ -194,9 +200,23 @@ impl Parser<'_> {
         }
         // LLVM joins the definitions of a number that is defined twice.
         let earlier = self.attribute_groups.get(&number).copied().unwrap_or_default();
-        let joined = self.module.merged_attributes(&[earlier, set]);
+        let joined = self.joined_attributes(token.span, &[earlier, set])?;
         self.attribute_groups.insert(number, joined);
         Ok(())
+    }
+
+    /// Each join copies its groups, so a large group named in many places could exhaust memory.
+    pub(super) fn joined_attributes(&mut self, span: Span, sets: &[AttributeSet]) -> Result<AttributeSet> {
+        for attribute in sets.iter().flat_map(|&set| self.module.attributes(set)) {
+            let text =
+                if let Attribute::String(_, text) | Attribute::Arguments(_, text) = attribute { text.len() } else { 0 };
+            self.joined_attribute_bytes += ATTRIBUTE_BYTES + attribute.key().len() + text;
+            if self.joined_attribute_bytes > limits::JOINED_ATTRIBUTE_BYTES {
+                let limit = limits::JOINED_ATTRIBUTE_BYTES >> 20;
+                return fail(span, format!("with their groups written out, attributes pass the limit of {limit} MiB"));
+            }
+        }
+        Ok(self.module.merged_attributes(sets))
     }
 
     pub(super) fn calling_convention(&mut self) -> Result<CallingConvention> {

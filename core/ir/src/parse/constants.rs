@@ -25,7 +25,13 @@ impl Parser<'_> {
             (Kind::Global, _) => return self.global_reference(ty, None),
             (Kind::Word, _) => return self.keyword_constant(ty),
             (Kind::Punct(b'[' | b'{' | b'<'), _) => return self.nested(|parser| parser.aggregate(ty)),
-            (Kind::Int, &TypeKind::Int(bits)) => parse_int(text, bits),
+            (Kind::Int, &TypeKind::Int(bits)) => {
+                if bits > 128 {
+                    // Reading a long literal takes time for each of its words and digits.
+                    self.expand_lanes(token.span, bits / 64 * (1 + text.len().min(bits as usize) as u32 / 64))?;
+                }
+                parse_int(text, bits)
+            }
             (Kind::Int, TypeKind::Float(_)) => {
                 return fail(
                     token.span,
@@ -101,7 +107,10 @@ impl Parser<'_> {
     pub(super) fn expand_lanes(&mut self, span: Span, lanes: u32) -> Result<()> {
         self.expanded_lanes += u64::from(lanes);
         if self.expanded_lanes > limits::EXPANDED_LANES {
-            return fail(span, format!("splats and shuffle masks pass the limit of {} lanes", limits::EXPANDED_LANES));
+            return fail(
+                span,
+                format!("splats, shuffle masks and wide integers pass the limit of {} lanes", limits::EXPANDED_LANES),
+            );
         }
         Ok(())
     }

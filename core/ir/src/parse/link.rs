@@ -83,7 +83,12 @@ impl Parser<'_> {
             return set;
         }
         parts[0] = self.module.attribute_set(own.into_iter().cloned().collect());
-        self.module.merged_attributes(&parts)
+        self.joined_attributes(Span::default(), &parts).unwrap_or_else(|error| {
+            if self.errors.is_empty() {
+                self.errors.push(*error);
+            }
+            AttributeSet::default()
+        })
     }
 
     fn declare_missing_globals(&mut self) {

@@ -64,3 +64,18 @@ fn lanes_written_in_a_word() {
 fn errors_at_once() {
     assert_eq!(errors(&kernel(&"%x = oops\n".repeat(100))).len(), limits::ERRORS);
 }
+
+#[test]
+fn attribute_groups_written_out() {
+    let group = format!("attributes #0 = {{ \"key\"=\"{}\" }}\n", "x".repeat(1 << 20));
+    // The group's own definition counts once, and each attribute a little more than its text.
+    assert_limit((limits::JOINED_ATTRIBUTE_BYTES >> 20) as u64 - 2, |uses| {
+        (0..uses).map(|index| format!("declare void @f{index}() \"{index}\" #0\n")).collect::<String>() + &group
+    });
+}
+
+#[test]
+fn length_of_an_alias() {
+    let text = format!("%a = type [1 x {{ {} i8 }}]", "i8,".repeat(100));
+    assert_eq!(errors(&text), ["1:1: an alias of a type has a limit of 256 characters"]);
+}
