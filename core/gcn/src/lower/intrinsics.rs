@@ -31,6 +31,9 @@ impl Lowering<'_> {
             .intrinsic(inst)
             .and_then(|intrinsic| topics.iter().find_map(|topic| topic(self, inst, intrinsic)));
         let by_name = || {
+            if name.starts_with("llvm.read_register.") {
+                return Some(self.read_register(inst));
+            }
             let name = name.strip_prefix("llvm.amdgcn.")?;
             self.buffer_intrinsic(inst, name).or_else(|| self.instruction_intrinsic(inst, name))
         };

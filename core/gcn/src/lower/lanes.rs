@@ -1,7 +1,7 @@
 //! Operations across lanes. Their results depend on which lanes are active, so none is reused or moved.
 
 use smallvec::smallvec;
-use wavelens_ir::{FloatPredicate, Inst, IntPredicate, Intrinsic};
+use wavelens_ir::{ConstKind, FloatPredicate, Inst, IntPredicate, Intrinsic, Metadata, Type};
 use wavelens_protocol::{Feature, Generation};
 
 use super::{Lowered, Lowering, unsupported};
@@ -119,6 +119,22 @@ impl Lowering<'_> {
             StrictWwm | Wwm => self.across_lanes(inst, [0], |args| Ok(self.fresh(Opcode::WholeWave, Ty::B32, &args))),
             _ => return None,
         })
+    }
+
+    /// `llvm.read_register`, for the exec mask and its halves.
+    pub(super) fn read_register(&self, inst: &Inst) -> Lowered {
+        let name = match inst.arguments().first().and_then(|&argument| self.module.as_const(argument)) {
+            Some(&ConstKind::Metadata(Metadata::Node(node))) => self.module.metadata[node].operands.first(),
+            _ => None,
+        };
+        let Some(&(_, Metadata::String(name))) = name else { return unsupported("a register with no name") };
+        let exec = self.resize(self.ballot(self.constant(Ty::Bool, 1)), self.subtarget.wave_size(), 64, false);
+        match (self.module.text(name), inst.ty) {
+            ("exec", Type::I64) => Ok(smallvec![exec]),
+            ("exec_lo", Type::I32) => Ok(smallvec![self.low(exec)]),
+            ("exec_hi", Type::I32) => Ok(smallvec![self.high(exec)]),
+            (name, ty) => unsupported(format_args!("reading {name} as {}", self.module.type_text(ty))),
+        }
     }
 
     /// Hardware reads only the low bits, and a larger constant would need a literal.
