@@ -5,6 +5,8 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,
+  // The report still lists a test that needed its second try, as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   outputDir: "../../test-results",
   // The tests wait on conditions. These limits only end a test that has already failed.

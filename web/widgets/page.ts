@@ -10,8 +10,12 @@ export async function createEditor(parent: HTMLElement, onEdit: () => void, onPi
   return new (await import("./editor")).Editor(parent, onEdit, onPick);
 }
 
+// Shared, so that drawings finish in the order in which they were asked for. Separate imports may not.
+let graphModule: Promise<typeof import("./graph")> | undefined;
+
 export async function drawGraph(host: HTMLElement, graph: FlowGraph, onPick: (block: number) => void) {
-  return new (await import("./graph")).GraphView(host, graph, onPick);
+  graphModule ??= import("./graph");
+  return new (await graphModule).GraphView(host, graph, onPick);
 }
 
 export async function readLesson(markdown: string) {
