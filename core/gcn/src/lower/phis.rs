@@ -145,6 +145,10 @@ impl Lowering<'_> {
                 let phi = &self.function[id];
                 let Some(&value) = self.phis.values.get(&(id, block)) else { continue };
                 let mut registers = self.as_registers(phi.ty, &self.parts(value)?);
+                // Packing makes zeros of undefined lanes, but the phi is only uniform if this input stays undefined.
+                if self.module.is_undef_or_poison(value) {
+                    registers.iter_mut().for_each(|register| *register = self.undef(self.ty(*register)));
+                }
                 for (index, register) in registers.iter_mut().enumerate().filter(|_| self.is_divergent(id.into())) {
                     let earlier = earlier_side.map(|side| self.phis.incoming[&(id, side)][index]);
                     *register = match earlier {
