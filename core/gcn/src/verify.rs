@@ -62,10 +62,6 @@ struct Verifier<'a> {
     violations: Vec<Violation>,
 }
 
-fn read_registers(inst: &Inst) -> impl Iterator<Item = Reg> {
-    inst.uses.iter().chain(&inst.tied).filter_map(|operand| operand.reg())
-}
-
 impl Verifier<'_> {
     fn report(&mut self, inst: &Inst, rule: &str) {
         let text = InstPrinter::new(self.function, self.subtarget).inst(inst);
@@ -119,7 +115,7 @@ impl Verifier<'_> {
     }
 
     fn check_inst(&mut self, inst: &Inst) {
-        for reg in inst.defs.iter().copied().chain(read_registers(inst)) {
+        for reg in inst.defs.iter().copied().chain(inst.read_regs()) {
             if let Err(rule) = self.check_register(inst, reg) {
                 self.report(inst, rule);
             }
@@ -195,7 +191,7 @@ impl Verifier<'_> {
             inst.uses.iter().map(|piece| piece.reg().map_or(1, |reg| usize::from(reg.width()))).sum::<usize>()
                 == usize::from(result.width())
         } else {
-            read_registers(inst).all(|reg| reg.width() == result.width())
+            inst.read_regs().all(|reg| reg.width() == result.width())
         };
         self.require(fits, inst, "the operands are not as wide as the result");
     }

@@ -37,7 +37,8 @@ pub(super) fn decode<'a>(bytes: &'a [u8], notes: &mut Vec<Diagnostic>) -> Result
             notes.push(Diagnostic::note("read the input as UTF-16"));
             String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
         }
-        None => String::from_utf8_lossy(bytes),
+        // Validating is several times faster than converting.
+        None => str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed),
     };
     if unit.is_none() && matches!(text, Cow::Owned(_)) {
         let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0) as u32;

@@ -43,20 +43,30 @@ pub(super) const OUTPUT_SCALES: [&str; 3] = ["mul:2", "mul:4", "div:2"];
 pub(super) const UNUSED_BITS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 
 /// `v3`, `s[4:5]`, `vcc_lo`.
-pub fn physical_name(Physical { file, index, width }: Physical) -> String {
-    if file == File::Scalar {
+pub fn physical_name(register: Physical) -> String {
+    let mut name = String::new();
+    push_physical_name(&mut name, register);
+    name
+}
+
+/// Most of an assembly file is these, so they do without `fmt`.
+pub(super) fn push_physical_name(out: &mut String, Physical { file, index, width }: Physical) {
+    if file == File::Scalar && index >= Physical::VCC {
         if let Some((name, _)) = SINGLES.iter().find(|&&(_, number)| number == index) {
-            return (*name).to_owned();
+            return out.push_str(name);
         }
         if let Some((name, first)) = PAIRS.iter().find(|&&(_, first)| first == index & !1) {
             let half = if index == *first { "_lo" } else { "_hi" };
-            return format!("{name}{}", if width == 1 { half } else { "" });
+            return out.extend([*name, if width == 1 { half } else { "" }]);
         }
     }
-    let letter = if file == File::Scalar { 's' } else { 'v' };
-    if width == 1 { format!("{letter}{index}") } else { format!("{letter}[{index}:{}]", index + u16::from(width) - 1) }
+    out.push(if file == File::Scalar { 's' } else { 'v' });
+    let (mut first, mut last) = (itoa::Buffer::new(), itoa::Buffer::new());
+    match width {
+        1 => out.push_str(first.format(index)),
+        _ => out.extend(["[", first.format(index), ":", last.format(index + u16::from(width) - 1), "]"]),
+    }
 }
-
 /// A symbol as the assembler reads it: in quotes, unless it is a plain word.
 pub fn quoted_symbol(name: &str) -> String {
     let is_plain = |each: char| each.is_ascii_alphanumeric() || "_.$".contains(each);

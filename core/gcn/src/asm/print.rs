@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use wavelens_protocol::{Feature, Generation};
 use wavelens_target::Subtarget;
 
-use super::names::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, RELOCATIONS, UNUSED_BITS, physical_name};
+use super::names::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, RELOCATIONS, UNUSED_BITS, push_physical_name};
 use crate::isa::{Class, Flags, Format, Op, Slot, Type, Waits};
 use crate::mir::{Block, Dpp, File, Function, Inst, Modifiers, Operand, Reg, Sdwa, Select};
 
@@ -96,7 +96,10 @@ impl<'a> InstPrinter<'a> {
 
     fn write_reg(&self, out: &mut String, reg: Reg) -> fmt::Result {
         match reg {
-            Reg::Physical(physical) => out.write_str(&physical_name(physical)),
+            Reg::Physical(physical) => {
+ push_physical_name(out, physical);
+ Ok(())
+}
             Reg::Virtual { vreg, file, offset, width } => {
                 write!(out, "%{}{}", if file == File::Scalar { 's' } else { 'v' }, vreg.as_u32())?;
                 match width {

@@ -121,7 +121,7 @@ impl<'a> Builder<'a> {
     pub fn fresh(&self, op: Opcode, ty: Ty, args: &[Node]) -> Node {
         let mut graph = self.graph.borrow_mut();
         let (block, origin, known) = (self.block.get(), self.origin.get(), graph.derive_known(op, ty, args));
-        let (bank, args) = (File::Scalar, args.into());
+        let (bank, args) = (File::Scalar, SmallVec::from_slice(args));
         let node =
             graph.nodes.push(NodeData { op, ty, args, detail: None, block, origin, known, bank, has_effect: false });
         if !matches!(op, Opcode::Const(_) | Opcode::Undef) {

@@ -90,7 +90,7 @@ impl Lowering<'_> {
 
     pub(super) fn parts(&self, value: Value) -> Lowered {
         match value {
-            Value::Inst(inst) => Ok(self.values[inst].clone()),
+            Value::Inst(inst) => Ok(Parts::from_slice(&self.values[inst])),
             Value::Param(index) => Ok(self.params[index as usize].clone()),
             Value::Const(constant) => self.constant_parts(constant),
         }

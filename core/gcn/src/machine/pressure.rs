@@ -41,11 +41,7 @@ impl Pressure {
                 for dword in inst.defs.iter().flat_map(|&def| dwords.of(def)).filter(|dword| live.remove(dword)) {
                     *count(&mut total, file(dword)) -= 1;
                 }
-                let reads = inst
-                    .uses
-                    .iter()
-                    .chain(&inst.tied)
-                    .filter_map(|operand| operand.reg().filter(|_| inst.op != Op::p_phi));
+                let reads = inst.read_regs().filter(|_| inst.op != Op::p_phi);
                 for dword in reads.flat_map(|reg| dwords.of(reg)).filter(|&dword| live.insert(dword)) {
                     *count(&mut total, file(dword)) += 1;
                 }

@@ -68,10 +68,10 @@ impl Wave {
 pub type Registers = SmallVec<[Physical; 8]>;
 
 fn touched(named: impl Iterator<Item = Reg>, op: Op, implicit: &[(Flags, Physical)]) -> Registers {
-    let flags = op.info().flags;
-    let implicit = implicit.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, register)| *register);
-    let named = named.filter_map(Reg::physical).filter(|named| !named.overlaps(NULL));
-    named.chain(implicit).collect()
+    let (flags, mut registers) = (op.info().flags, Registers::new());
+    named.filter_map(Reg::physical).filter(|named| !named.overlaps(NULL)).for_each(|named| registers.push(named));
+    implicit.iter().filter(|(flag, _)| flags.contains(*flag)).for_each(|(_, register)| registers.push(*register));
+    registers
 }
 
 /// How many numbers [`units`] can give.
@@ -98,6 +98,13 @@ impl RegisterSet {
 
     pub fn overlaps(&self, register: Physical) -> bool {
         units(register).any(|unit| self.0[unit / 64] >> (unit % 64) & 1 != 0)
+    }
+
+    /// The numbers of its dwords in one file.
+    pub fn indices(&self, file: File) -> impl Iterator<Item = u16> {
+        let words = self.0.chunks(UNITS / 128).nth(file as usize).unwrap_or_default();
+        let filled = (0..).step_by(64).zip(words).filter(|(_, word)| **word != 0);
+        filled.flat_map(|(first, word)| (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| first + bit))
     }
 
     pub fn union(&mut self, other: &Self) {

@@ -104,7 +104,7 @@ impl Function {
     /// An instruction with a fresh id, for the caller to place.
     pub fn inst(&mut self, op: Op, defs: &[Reg], uses: &[Operand], origin: Option<InstId>) -> Inst {
         self.next_id += 1;
-        let (defs, uses) = (defs.into(), uses.into());
+        let (defs, uses) = (SmallVec::from_slice(defs), SmallVec::from_slice(uses));
         Inst { op, defs, uses, tied: None, modifiers: Modifiers::default(), memory: None, id: self.next_id, origin }
     }
 }

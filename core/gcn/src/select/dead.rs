@@ -3,10 +3,10 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::isa::{Flags, Op};
-use crate::mir::{Function, Inst, VReg};
+use crate::mir::{Function, Inst, Reg, VReg};
 
 pub fn read_vregs(inst: &Inst) -> impl Iterator<Item = VReg> {
-    inst.uses.iter().chain(&inst.tied).filter_map(|operand| operand.reg()?.vreg())
+    inst.read_regs().filter_map(Reg::vreg)
 }
 
 pub fn count_uses(function: &Function) -> SecondaryMap<VReg, u32> {

@@ -151,7 +151,7 @@ impl Selector<'_> {
                 (0..width).map(|index| Operand::Const(bits >> (32 * index) & Ty::B32.mask())).collect()
             }
             Opcode::Undef => smallvec![Operand::Undef; width.into()],
-            _ => self.values[node].clone(),
+            _ => Dwords::from_slice(&self.values[node]),
         }
     }
 

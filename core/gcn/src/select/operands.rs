@@ -114,7 +114,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn register(&mut self, dwords: &[Operand], file: File) -> Reg {
-        let dwords = if file == File::Scalar { self.made_scalar(dwords) } else { dwords.into() };
+        let dwords = if file == File::Scalar { self.made_scalar(dwords) } else { Dwords::from_slice(dwords) };
         let (whole, width) = (as_register(&dwords), dwords.len() as u8);
         let key = (dwords, file);
         if let Some(reg) = whole.filter(|reg| reg.file() == file).or_else(|| self.copies.get(&key).copied()) {

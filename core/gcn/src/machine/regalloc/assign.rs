@@ -2,26 +2,30 @@
 
 use std::cmp::Reverse;
 
+use smallvec::SmallVec;
+
 use super::coalesce::Group;
-use super::ranges::Occupancy;
-use crate::machine::registers::RegisterSet;
+use super::occupancy::{Mask, Occupancy};
 use crate::mir::{File, Physical};
 
 /// Hardware hands out registers in blocks, so nothing is gained below this.
 const FEWEST_WORTH_SAVING: u16 = 8;
 /// Bounds the work spent on packing a file more tightly, in groups placed.
 const REPACKING_EFFORT: usize = 6000;
-const MOST_REPACKINGS: usize = 12;
+/// Whether each further attempt grants wishes first. More attempts than these hardly ever gain a register.
+const REPACKINGS: [bool; 3] = [true, true, false];
 
 /// One register file, and the groups that want a place in it.
 pub struct Problem<'a> {
     pub file: File,
     pub groups: &'a [Group],
-    pub taken: &'a Occupancy,
-    pub reserved: RegisterSet,
+    pub taken: Occupancy,
+    pub reserved: Mask,
     pub limit: u16,
-    /// Registers that cost a save and a restore, and so come last.
-    pub costly: &'a dyn Fn(u16) -> bool,
+    /// One more than the highest register that the code names itself. Packing below that saves nothing.
+    pub named_top: u16,
+    /// Every register, with those last that cost a save and a restore.
+    pub by_cost: Vec<u16>,
 }
 
 pub struct Placement {
@@ -57,13 +61,13 @@ impl Problem<'_> {
     fn pack(&self, order: &mut [usize], enough: u16) -> Placement {
         let mut best = self.place(order, enough, 0, true);
         let mut last = best.places.clone();
-        for attempt in 0..(REPACKING_EFFORT / order.len().max(1)).clamp(1, MOST_REPACKINGS) {
-            if best.homeless.is_empty() && (best.top <= enough || self.file == File::Scalar) {
+        for wishes_first in REPACKINGS.into_iter().take((REPACKING_EFFORT / order.len().max(1)).max(1)) {
+            if best.homeless.is_empty() && (best.top <= enough.max(self.named_top) || self.file == File::Scalar) {
                 break;
             }
             let goal = enough.max(best.top.saturating_sub(1));
             order.sort_by_key(|&group| last[group].is_some_and(|place| place + self.groups[group].width() <= goal));
-            let next = self.place(order, enough, 0, attempt < MOST_REPACKINGS / 2);
+            let next = self.place(order, enough, 0, wishes_first);
             last.clone_from(&next.places);
             if (next.homeless.len(), next.top) < (best.homeless.len(), best.top) {
                 best = next;
@@ -73,7 +77,7 @@ impl Problem<'_> {
     }
 
     fn peak_pressure(&self, groups: &[usize]) -> u16 {
-        let mut changes = vec![0i32; self.taken.positions + 1];
+        let mut changes = vec![0i32; self.taken.positions() + 1];
         for segment in groups.iter().flat_map(|&group| self.groups[group].segments()) {
             changes[segment.start as usize] += 1;
             changes[segment.end as usize] -= 1;
@@ -86,28 +90,29 @@ impl Problem<'_> {
         let placement = Placement { places: vec![None; self.groups.len()], top: 0, homeless: Vec::new() };
         let mut placer = Placer { problem: self, taken: self.taken.clone(), placement };
         if wishes_first {
-            for &group in order {
-                placer.try_places(group, self.groups[group].wishes.iter().copied(), self.limit);
+            for &group in order.iter().filter(|&&group| !self.groups[group].wishes.is_empty()) {
+                placer.place(group, |room| room.first(self.groups[group].wishes.iter().copied(), self.limit));
             }
             // The briefest first, so that most get their turn.
             let mut masks: Vec<usize> = order.iter().copied().filter(|&group| self.groups[group].wants_vcc).collect();
             masks.sort_by_cached_key(|&group| self.groups[group].size());
             for group in masks {
-                placer.try_places(group, [Physical::VCC], self.limit);
+                placer.place(group, |room| room.first([Physical::VCC], self.limit));
             }
         }
-        let mut by_cost: Vec<u16> = (0..self.limit).collect();
-        by_cost.sort_by_key(|&index| (self.costly)(index));
         for &index in order {
             let group = &self.groups[index];
             let limit = if group.spillable { self.limit.saturating_sub(margin) } else { self.limit };
             let beside = |&(partner, distance): &(u32, i16)| {
                 placer.placement.places[partner as usize]?.checked_add_signed(distance)
             };
-            let liked: Vec<u16> = group.partners.iter().filter_map(beside).take(8).collect();
-            let found = placer.try_places(index, group.wishes.iter().copied(), limit)
-                || placer.try_places(index, liked, limit.min(enough.max(placer.placement.top)))
-                || placer.try_places(index, by_cost.iter().copied(), limit);
+            let liked: SmallVec<[u16; 8]> = group.partners.iter().filter_map(beside).take(8).collect();
+            let without_growing = limit.min(enough.max(placer.placement.top));
+            let found = placer.place(index, |room| {
+                room.first(group.wishes.iter().copied(), limit)
+                    .or_else(|| room.first(liked, without_growing))
+                    .or_else(|| room.first(self.by_cost.iter().copied(), limit))
+            });
             if !found {
                 placer.placement.homeless.push(index);
             }
@@ -123,30 +128,48 @@ struct Placer<'a> {
 }
 
 impl Placer<'_> {
-    /// Gives a group the first of these places that is free, unless it has one. Returns whether it has one now.
-    fn try_places(&mut self, index: usize, places: impl IntoIterator<Item = u16>, limit: u16) -> bool {
+    /// Gives a group the place that `choose` finds, unless it has one. Returns whether it has one now.
+    fn place(&mut self, index: usize, choose: impl FnOnce(&Room) -> Option<u16>) -> bool {
         if self.placement.places[index].is_some() {
             return true;
         }
-        let (file, group) = (self.problem.file, &self.problem.groups[index]);
-        let is_vcc = |place: u16| file == File::Scalar && place == Physical::VCC && group.width() <= 2;
-        let dwords = |place: u16| (place..).map(|index| Physical { file, index, width: 1 }).zip(&group.dwords);
-        let fits = |&place: &u16| {
-            place % group.alignment == 0
-                && (place + group.width() <= limit || is_vcc(place))
-                && dwords(place).all(|(register, segments)| {
-                    !self.problem.reserved.overlaps(register)
-                        && segments.iter().all(|segment| self.taken.is_free(register, segment.positions()))
-                })
-        };
-        let Some(place) = places.into_iter().find(fits) else { return false };
-        for (register, segments) in dwords(place) {
-            segments.iter().for_each(|segment| self.taken.take(register, segment.positions()));
+        let group = &self.problem.groups[index];
+        let mut room = Room { group, taken: SmallVec::from_elem(Mask::default(), group.dwords.len()) };
+        for (taken, segments) in room.taken.iter_mut().zip(&group.dwords) {
+            segments.iter().for_each(|segment| *taken |= self.taken.taken(segment.positions()));
+            // A dword that is never live still must not lie on a reserved register.
+            *taken |= self.problem.reserved;
+        }
+        let Some(place) = choose(&room) else { return false };
+        for (register, segments) in (place..).zip(&group.dwords) {
+            segments.iter().for_each(|segment| self.taken.take(Mask::from_iter([register]), segment.positions()));
         }
         self.placement.places[index] = Some(place);
-        if !is_vcc(place) {
+        if !room.is_vcc(place) {
             self.placement.top = self.placement.top.max(place + group.width());
         }
         true
+    }
+}
+
+/// Where a group could go.
+struct Room<'a> {
+    group: &'a Group,
+    /// By dword, the registers that it cannot have.
+    taken: SmallVec<[Mask; 4]>,
+}
+
+impl Room<'_> {
+    fn is_vcc(&self, place: u16) -> bool {
+        self.group.file == File::Scalar && place == Physical::VCC && self.group.width() <= 2
+    }
+
+    fn first(&self, places: impl IntoIterator<Item = u16>, limit: u16) -> Option<u16> {
+        let taken = &self.taken[..];
+        places.into_iter().find(|&place| {
+            (place..).zip(taken).all(|(register, taken)| !taken.contains(register))
+                && place % self.group.alignment == 0
+                && (place + self.group.width() <= limit || self.is_vcc(place))
+        })
     }
 }

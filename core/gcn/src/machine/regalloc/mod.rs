@@ -5,6 +5,7 @@ mod assign;
 mod check;
 mod coalesce;
 mod isolate;
+mod occupancy;
 mod ranges;
 mod spill;
 
@@ -14,6 +15,7 @@ use wavelens_target::Subtarget;
 
 use self::assign::Problem;
 use self::coalesce::{Group, Groups};
+use self::occupancy::Occupancy;
 use self::ranges::Ranges;
 use super::convention::{self, Convention};
 use super::frame::SpillArea;
@@ -149,13 +151,12 @@ impl<'a> Round<'a> {
         self.reserved.union(&whole_wave);
         for helper in spills.helpers() {
             let width = helper.width;
-            let everywhere = 0..self.ranges.fixed.positions;
+            let fixed = &self.ranges.fixed[helper.file as usize];
             let mut candidates = (0..self.limit(helper.file) / u16::from(width))
                 .map(|index| Physical { index: index * u16::from(width), ..*helper });
             let is_free = |register: &Physical| {
-                let dword = |index| Physical { index, width: 1, ..*register };
                 !off_limits.overlaps(*register)
-                    && register.indices().all(|index| self.ranges.fixed.is_free(dword(index), everywhere.clone()))
+                    && register.indices().all(|index| fixed.iter().all(|(taken, _)| !taken.contains(index)))
             };
             *helper = candidates.find(is_free).ok_or_else(|| self.too_few(helper.file))?;
             off_limits.insert(*helper);
@@ -189,9 +190,18 @@ impl<'a> Round<'a> {
     }
 
     fn place(&mut self, file: File, whole_wave: bool, reserved: RegisterSet, margin: u16) -> Result<(), Refusal> {
-        let costly = &|index| self.owes.is_some_and(|convention| convention.preserves(file, index));
-        let (taken, limit) = (&self.ranges.fixed, self.limit(file));
-        let problem = Problem { file, groups: self.groups, taken, reserved, limit, costly };
+        let limit = self.limit(file);
+        let mut taken = Occupancy::new(self.ranges.positions);
+        for (registers, positions) in &self.ranges.fixed[file as usize] {
+            taken.take(*registers, positions.clone());
+        }
+        let reserved = reserved.indices(file).collect();
+        let is_costly = |index| self.owes.is_some_and(|convention| convention.preserves(file, index));
+        let (costly, mut by_cost): (Vec<u16>, Vec<u16>) = (0..limit).partition(|&index| is_costly(index));
+        by_cost.extend(costly);
+        let named = self.ranges.named.iter().filter(|register| register.file == file);
+        let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
+        let problem = Problem { file, groups: self.groups, taken, reserved, limit, named_top, by_cost };
         let placement = problem.solve(|group| group.whole_wave == whole_wave, margin);
         if placement.homeless.iter().any(|&group| !self.groups[group].spillable) {
             return Err(self.too_few(file));

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet};
-use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 use wavelens_protocol::Feature;
 use wavelens_target::Subtarget;
 
+use super::occupancy::Mask;
 use super::{Roles, is_allocatable};
 use crate::isa::{Flags, Format, Op, Type};
 use crate::machine::convention::Convention;
@@ -48,27 +48,6 @@ pub struct Affinity {
     pub is_copy: bool,
 }
 
-/// The positions at which each physical register is taken.
-#[derive(Clone)]
-pub struct Occupancy {
-    taken: Vec<FixedBitSet>,
-    pub positions: usize,
-}
-
-impl Occupancy {
-    pub fn is_free(&self, register: Physical, positions: Range<usize>) -> bool {
-        let taken = &self.taken[units(register).start];
-        taken.is_empty() || !taken.contains_any_in_range(positions)
-    }
-
-    pub fn take(&mut self, register: Physical, positions: Range<usize>) {
-        for taken in &mut self.taken[units(register)] {
-            taken.grow(self.positions);
-            taken.insert_range(positions.clone());
-        }
-    }
-}
-
 pub struct Ranges {
     pub dwords: Dwords,
     pub segments: Vec<Segments>,
@@ -81,8 +60,9 @@ pub struct Ranges {
     pub weights: Vec<u32>,
     /// The lane masks that a short encoding could name as VCC.
     pub wants_vcc: EntitySet<VReg>,
-    /// What the code names itself, and what calls overwrite.
-    pub fixed: Occupancy,
+    pub positions: usize,
+    /// By file: where the code names registers itself, and what calls overwrite.
+    pub fixed: [Vec<(Mask, Range<usize>)>; 2],
     /// The physical registers that the code names.
     pub named: Vec<Physical>,
     /// The conventions of the functions that it calls.
@@ -118,7 +98,8 @@ impl Ranges {
             undefined_copies: Vec::new(),
             weights: vec![0; function.vregs.len()],
             wants_vcc: EntitySet::new(),
-            fixed: Occupancy { taken: vec![FixedBitSet::new(); UNITS], positions },
+            positions,
+            fixed: Default::default(),
             named: Vec::new(),
             callees: Vec::new(),
         };
@@ -258,7 +239,7 @@ impl Builder<'_> {
             let dword = Physical { index, width: 1, ..register };
             let since = &mut self.fixed_since[units(dword).start];
             let start = written.unwrap_or((*since).max(self.block_start));
-            self.ranges.fixed.take(dword, start.min(end) as usize..end as usize);
+            self.ranges.fixed[register.file as usize].push((Mask::from_iter([index]), start as usize..end as usize));
             *since = end;
         }
     }
@@ -268,9 +249,8 @@ impl Builder<'_> {
             self.ranges.callees.push(convention);
         }
         for (file, count) in [(File::Scalar, Physical::VCC + 2), (File::Vector, 256)] {
-            for index in (0..count).filter(|&index| !convention.preserves(file, index)) {
-                self.ranges.fixed.take(Physical { file, index, width: 1 }, position..position + 1);
-            }
+            let overwritten = (0..count).filter(|&index| !convention.preserves(file, index));
+            self.ranges.fixed[file as usize].push((overwritten.collect(), position..position + 1));
         }
     }
 
