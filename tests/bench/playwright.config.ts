@@ -8,5 +8,5 @@ export default defineConfig({
   testMatch: ["*.bench.ts", "download.spec.ts"],
   workers: 1,
   fullyParallel: false,
-  timeout: 0,
+  timeout: 300_000,
 });

@@ -58,10 +58,11 @@ test("an edit", async ({ explorer, page }) => {
     await explorer.choose("Compare with", "input");
     const times: number[] = [];
     for (let edit = 0; edit < 7; edit++) {
-      // A new first instruction, so that the kernel itself is compiled again.
+      // A new first instruction, after the entry's label, so that the kernel itself is compiled again.
       await explorer.editor
         .locator(".cm-line", { hasText: /^define.* amdgpu_kernel / })
         .click({ position: { x: 9, y: 9 } });
+      await page.keyboard.press("ArrowDown");
       await page.keyboard.press("End");
       await explorer.settled();
       times.push(await page.evaluate(timeToRepaint, `%edit${edit}`));

@@ -9,9 +9,11 @@ use web_sys::HtmlElement;
 extern "C" {
     pub type CompilerHost;
     #[wasm_bindgen(constructor)]
-    pub fn new() -> CompilerHost;
+    pub fn new(build: &str) -> CompilerHost;
     #[wasm_bindgen(method, getter)]
     pub fn ready(this: &CompilerHost) -> Promise;
+    #[wasm_bindgen(method, getter, js_name = isReady)]
+    pub fn is_ready(this: &CompilerHost) -> bool;
     #[wasm_bindgen(method)]
     pub fn ask(this: &CompilerHost, query: JsValue) -> Promise;
     #[wasm_bindgen(method)]

@@ -1,4 +1,4 @@
-// The Web Worker: loads the compiler, and answers one query for each message.
+// The Web Worker: loads the build of the compiler that it is named after, and answers one query for each message.
 
 /** The first message that a worker sends is `ready` or `crash`. Each later one answers a query. */
 export type WorkerMessage = { ready: { version: string; lock: string } } | { reply: unknown } | { crash: unknown };
@@ -28,7 +28,7 @@ async function holdLockForLife(): Promise<string> {
 }
 
 report(async () => {
-  const compiler: Compiler = await import(new URL("../worker.js", import.meta.url).href);
+  const compiler: Compiler = await import(new URL(`../${self.name}.js`, import.meta.url).href);
   await compiler.default();
   addEventListener("message", ({ data }) => report(() => ({ reply: compiler.answer(data) })));
   return { ready: { version: compiler.version(), lock: await holdLockForLife() } };

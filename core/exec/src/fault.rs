@@ -27,7 +27,7 @@ pub enum FaultKind {
     OutOfBounds,
     /// Other undefined behaviour, such as a branch on poison or on a value that was never written.
     Undefined,
-    /// Machine code used a result before waiting for it.
+    /// Machine code used a result before waiting for it, or left a hazard open.
     MissingWait,
     Barrier,
     Trap,

@@ -57,7 +57,8 @@ impl<N: EntityRef> DepthFirst<N> {
     pub fn new(graph: &impl Graph<Node = N>, descend: Descend) -> Self {
         let (entry, limit) = (graph.entry(), graph.node_limit());
         let (preorder, postorder) = (Vec::with_capacity(limit), Vec::with_capacity(limit));
-        let mut search = Self { preorder, postorder, parents: Vec::with_capacity(limit), subtrees: vec![(0, 0); limit] };
+        let mut search =
+            Self { preorder, postorder, parents: Vec::with_capacity(limit), subtrees: vec![(0, 0); limit] };
         search.enter(entry, 0);
         let mut stack = vec![(entry, graph.successors(entry).iter())];
         while let Some((node, successors)) = stack.last_mut() {

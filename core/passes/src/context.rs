@@ -1,7 +1,7 @@
 //! What a pass is given, and how it reports.
 
 use wavelens_ir::{Function, InstId, Module, Remark, RemarkKind};
-use wavelens_protocol::{CombineTrace, CostCell, Diagnostic, Options};
+use wavelens_protocol::{CombineTrace, CostCell, Diagnostic, Figures, Options};
 use wavelens_target::Subtarget;
 
 /// Whether the pass changed the function, or why the function is refused.
@@ -11,6 +11,14 @@ pub type PassResult = Result<bool, Diagnostic>;
 pub trait CostModel {
     /// How many machine instructions would be selected for `function`; `None` if it cannot be compiled.
     fn selected_length(&self, module: &mut Module, function: &Function, subtarget: &Subtarget) -> Option<u32>;
+    /// The figures of the finished code, if `pass` left `function` as it is here.
+    fn figures_after(
+        &self,
+        pass: &str,
+        module: &mut Module,
+        function: &Function,
+        subtarget: &Subtarget,
+    ) -> Option<Figures>;
 }
 
 pub struct PassContext<'a> {

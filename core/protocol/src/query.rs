@@ -142,3 +142,10 @@ pub enum Query {
     /// Exports a view of the input in slot 0; `state.input` is not read. Answered by `Export`.
     Export { kind: ExportKind, state: Box<State>, link: String },
 }
+
+impl Query {
+    /// Whether its answer needs the interpreter or the simulator.
+    pub fn runs_kernel(&self) -> bool {
+        matches!(self, Self::Run { .. } | Self::LaneValues { .. } | Self::Check { .. })
+    }
+}

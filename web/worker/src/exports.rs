@@ -4,6 +4,13 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 use wavelens_driver::Session;
+use wavelens_protocol::{Query, Reply};
+
+pub type Answer = fn(&mut Session, Query) -> Reply;
+
+/// Smaller and faster than the standard library's.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 thread_local! {
     static SESSION: RefCell<Session> = RefCell::new(Session::new());
@@ -27,5 +34,5 @@ pub fn version() -> String {
 #[wasm_bindgen]
 pub fn answer(query: JsValue) -> Result<JsValue, JsValue> {
     let query = serde_wasm_bindgen::from_value(query)?;
-    Ok(serde_wasm_bindgen::to_value(&SESSION.with_borrow_mut(|session| session.answer(query)))?)
+    Ok(serde_wasm_bindgen::to_value(&SESSION.with_borrow_mut(|session| crate::ANSWER(session, query)))?)
 }

@@ -7,6 +7,9 @@ mod exports;
 mod parity;
 
 #[cfg(target_arch = "wasm32")]
+const ANSWER: exports::Answer = wavelens_driver::Session::answer;
+
+#[cfg(target_arch = "wasm32")]
 fn main() {
     exports::report_panics();
 }

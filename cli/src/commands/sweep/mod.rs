@@ -2,13 +2,13 @@
 
 mod formats;
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use wavelens_driver::protocol::{Config, Diagnostic, Figures, Outcome};
+use wavelens_driver::protocol::{Config, Diagnostic, Outcome};
 use wavelens_driver::{Input, Request};
 
 use crate::arguments::{Format, Sweep};
@@ -40,14 +40,9 @@ impl Verdict {
         ["better", "same", "worse", "newly fails", "newly compiles", "fails in both"][self as usize]
     }
 
-    /// The first figure that differs decides, in the order in which they hurt: code that the processor cannot run,
-    /// scratch memory, occupancy, VGPRs, instructions, SGPRs.
     fn of(before: &Outcome, after: &Outcome) -> Verdict {
-        let cost = |f: &Figures| {
-            (f.foreign_instructions, f.scratch_bytes, Reverse(f.occupancy), f.vgprs, f.instructions, f.sgprs)
-        };
         match (before.figures(), after.figures()) {
-            (Some(before), Some(after)) => match cost(after).cmp(&cost(before)) {
+            (Some(before), Some(after)) => match after.cost().cmp(&before.cost()) {
                 Ordering::Less => Self::Better,
                 Ordering::Equal => Self::Same,
                 Ordering::Greater => Self::Worse,

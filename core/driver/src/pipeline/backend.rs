@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use wavelens_gcn::abi::ModuleFacts;
-use wavelens_gcn::isa::Format;
 use wavelens_gcn::machine::{self, Compiled};
 use wavelens_gcn::{Line, Observer, Refusal, Steps, mir, select_function};
-use wavelens_ir::{Function, InstId, Module, Remark};
-use wavelens_passes::{CostModel, PassContext};
-use wavelens_protocol::{Config, Need, OptLevel, Options, Outcome, PASSES, PassInfo, Stage};
+use wavelens_ir::{Function, InstId, Remark};
+use wavelens_protocol::{Config, Need, OptLevel, Outcome, PASSES, PassInfo, Stage};
 use wavelens_target::Subtarget;
 
-use super::plan::{Action, Plan};
 use super::stopwatch::Stopwatch;
 use super::{History, Job, Runner, Snapshot, source_order, span_of};
 use crate::isolation::isolate;
@@ -75,44 +71,6 @@ impl Observer for Recorder<'_> {
 
     fn warn(&mut self, message: String, inst: Option<InstId>) {
         self.history.warn(&message, span_of(self.ir, inst));
-    }
-}
-
-struct Unobserved;
-
-impl Observer for Unobserved {
-    fn is_listening(&self) -> bool {
-        false
-    }
-
-    fn legalized(&mut self, _: Vec<Line>, _: Vec<Remark>) {}
-
-    fn machine_step(&mut self, _: &'static str, _: &mir::Function, _: Vec<Remark>) {}
-
-    fn warn(&mut self, _: String, _: Option<InstId>) {}
-}
-
-/// Answers the passes' questions about selection.
-pub(super) struct SelectedLength<'a> {
-    pub options: &'a Options,
-    pub facts: &'a ModuleFacts,
-}
-
-impl CostModel for SelectedLength<'_> {
-    fn selected_length(&self, module: &mut Module, function: &Function, subtarget: &Subtarget) -> Option<u32> {
-        let mut function = function.clone();
-        let required = Plan::new(&Config { level: OptLevel::O0, ..Config::default() }, false).ok()?.private;
-        for step in required {
-            if let Action::Transform(pass) = step.action {
-                let mut context = PassContext::new(module, subtarget, self.options);
-                context.for_codegen = true;
-                pass(&mut function, &mut context).ok()?;
-            }
-        }
-        let mut steps = Steps { subtarget, options: self.options, optimise: true, observer: &mut Unobserved };
-        let code = select_function(module, self.facts, &function, &mut steps).ok()?;
-        let insts = code.blocks.values().flat_map(|block| &block.insts);
-        Some(insts.filter(|inst| inst.op.format() != Format::Pseudo).count() as u32)
     }
 }
 

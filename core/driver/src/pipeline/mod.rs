@@ -1,6 +1,7 @@
 //! Takes the functions of a module through a plan, each on its own, so that one's failure leaves the others.
 
 mod backend;
+mod costs;
 mod history;
 mod plan;
 mod stopwatch;
@@ -314,7 +315,7 @@ impl Runner<'_> {
                 return;
             }
         };
-        let cost_model = backend::SelectedLength { options: &self.config.options, facts: &self.facts };
+        let cost_model = costs::BackEnd { config: self.config, facts: &self.facts };
         let mut context = PassContext::new(&mut self.module, &history.subtarget, &self.config.options);
         context.remarks = Remarks::new(self.job.remarks);
         context.cost_model = Some(&cost_model);

@@ -76,7 +76,7 @@ impl Plan {
         Ok(plan)
     }
 
-    fn llc(config: &Config, optimise: bool) -> Plan {
+    pub fn llc(config: &Config, optimise: bool) -> Plan {
         let is_wanted = |pass: &&PassInfo| match pass.need {
             Need::Improves => config.level != OptLevel::O0,
             Need::Switchable | Need::Required => true,

@@ -49,19 +49,32 @@ pub struct Session {
     quarantine: Vec<Quarantined>,
 }
 
+fn reply(answer: impl FnOnce() -> Answer<Reply>) -> Reply {
+    let answer = isolate(answer).unwrap_or_else(|panic| Err(format!("internal error, please report it: {panic}")));
+    answer.unwrap_or_else(Reply::Error)
+}
+
 impl Session {
     pub fn new() -> Session {
         Session::default()
     }
 
     pub fn answer(&mut self, query: Query) -> Reply {
-        let answer = isolate(|| self.try_answer(query));
-        answer
-            .unwrap_or_else(|panic| Err(format!("internal error, please report it: {panic}")))
-            .unwrap_or_else(Reply::Error)
+        reply(|| match query {
+            Query::Run { run } => Ok(Reply::Run(self.traced(run)?.view.clone())),
+            Query::LaneValues { run, time, id } => Ok(Reply::LaneValues(self.traced(run)?.values(time, id))),
+            Query::Check { unit, launch } => Ok(Reply::Check(self.check(&unit, launch.as_deref())?)),
+            _ => self.compile_and_answer(query),
+        })
     }
 
-    fn try_answer(&mut self, query: Query) -> Answer<Reply> {
+    /// As [`Self::answer`], but a query that [runs a kernel](Query::runs_kernel) gets an error. A program that calls
+    /// only this links neither the interpreter nor the simulator.
+    pub fn answer_without_running(&mut self, query: Query) -> Reply {
+        reply(|| self.compile_and_answer(query))
+    }
+
+    fn compile_and_answer(&mut self, query: Query) -> Answer<Reply> {
         Ok(match query {
             Query::SetInput { slot, text } => {
                 if self.document(slot)?.input.text() != text {
@@ -86,9 +99,6 @@ impl Session {
             Query::Inspect { point, id } => Reply::Inspection(Box::new(self.inspect(&point, id)?)),
             Query::Graph { point } => Reply::Graph(self.frame(&point)?.graph()?),
             Query::Pressure { point } => Reply::Pressure(self.pressure(&point)?),
-            Query::Run { run } => Reply::Run(self.traced(run)?.view.clone()),
-            Query::LaneValues { run, time, id } => Reply::LaneValues(self.traced(run)?.values(time, id)),
-            Query::Check { unit, launch } => Reply::Check(self.check(&unit, launch.as_deref())?),
             Query::Compare { left, right } => Reply::Comparison(self.compare(&left, &right)?),
             Query::Matrix { unit, feature } => Reply::Matrix(self.matrix(&unit, &feature)?),
             Query::InputVerdicts { slot, config } => Reply::InputVerdicts(self.document(slot)?.verdicts(&config)?),

@@ -63,7 +63,7 @@ pub struct Kernel {
     pub stack_bytes: u32,
     inputs: Vec<(Input, Physical)>,
     workitem_ids: usize,
-    processor: &'static Processor,
+    pub processor: &'static Processor,
 }
 
 fn find<'a>(image: &Image<'a>, name: &str) -> Result<(&'a Descriptor<'a>, KernelMetadata<'a>), String> {

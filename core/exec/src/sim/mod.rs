@@ -9,6 +9,7 @@ mod alu;
 mod atomic;
 mod cross_lane;
 mod float;
+mod hazards;
 mod image;
 mod integer;
 mod kernel;
@@ -26,6 +27,7 @@ use wavelens_gcn::mir::{File, Inst, Physical};
 use wavelens_protocol::{Launch, Processor, TargetFlags};
 
 use self::alu::Computed;
+use self::hazards::Hazards;
 use self::image::Image;
 use self::kernel::Kernel;
 use self::registers::{Registers, physical};
@@ -128,7 +130,9 @@ impl Machine<'_> {
                 self.kernel.mode,
                 vec![Region::new(self.kernel.stack_bytes); registers.wave_size as usize],
             );
-            let state = WaveState { wave, next, registers, mode, stack, scratch, outstanding: Outstanding::default() };
+            let (outstanding, hazards) =
+                (Outstanding::default(), Hazards::new(self.kernel.processor, registers.wave_size));
+            let state = WaveState { wave, next, registers, mode, stack, scratch, outstanding, hazards };
             waiting.extend(self.run_wave(Box::new(state))?);
         }
         while !waiting.is_empty() {
@@ -159,6 +163,9 @@ impl Machine<'_> {
         let (line, exec) = (self.image.file.code[state.next].line, state.registers.exec());
         state.next += 1;
         let flow = self.execute(&step, line, state)?;
+        let hazard =
+            |message| Stop::new(FaultKind::MissingWait, format!("hazard on {}: {message}", self.kernel.processor.name));
+        state.hazards.step(&step.inst, &step.footprint).map_err(hazard)?;
         if let Some(trace) = &mut self.trace
             && trace.begin(state.wave.index, Site::Assembly { line }, exec)
         {

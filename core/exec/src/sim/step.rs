@@ -8,6 +8,7 @@ use wavelens_gcn::mir::{File, Inst, Physical};
 use super::Stop;
 use super::access::Access;
 use super::alu::Alu;
+use super::hazards::Footprint;
 use super::kernel::Kernel;
 use super::registers::physical;
 use super::waits::RegisterSet;
@@ -32,6 +33,7 @@ pub struct Step {
     pub writes: RegisterSet,
     /// Both together.
     pub touches: RegisterSet,
+    pub footprint: Footprint,
 }
 
 pub fn unsupported(op: Op) -> Stop {
@@ -55,7 +57,7 @@ impl Step {
         let mut touches = reads;
         touches.add(&writes);
         let action = action(&inst, twin, kernel).ok_or_else(|| unsupported(inst.op))?;
-        Ok(Self { inst, action, reads, writes, touches })
+        Ok(Self { footprint: Footprint::new(&inst, twin), inst, action, reads, writes, touches })
     }
 }
 

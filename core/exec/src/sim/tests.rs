@@ -86,7 +86,7 @@ fn instructions_and_modifiers_give_the_manuals_results() {
 #[test]
 fn lanes_read_each_other() {
     let lanes = |cpu, body| -> Vec<_> {
-        let rows = run(cpu, &format!("v_mov_b32 v6, 99 ;; {body} ;; s_waitcnt 0"), &[[0; 4]; 20]).unwrap();
+        let rows = run(cpu, &format!("v_mov_b32 v6, 99 ;; s_nop 1 ;; {body} ;; s_waitcnt 0"), &[[0; 4]; 20]).unwrap();
         [0, 1, 5, 16, 19].map(|lane: usize| rows[lane][0].unwrap()).into()
     };
     assert_eq!(lanes("gfx900", "v_mov_b32_dpp v6, v0 row_shr:1"), [99, 0, 4, 99, 18]);
@@ -160,6 +160,35 @@ fn wrong_code_faults_and_says_why() {
     let counted = "global_load_dword v6, v1, s[6:7] ;; global_store_dword v1, v7, s[6:7] ;; s_waitcnt vmcnt(1)";
     assert_eq!(run("gfx900", counted, &[[3; 4]]), Ok(vec![[Some(3), Some(0)]]));
     assert_eq!(run("gfx900", "v_add_u32 v6, v9, v2", &[[0; 4]]), Ok(vec![[None, Some(0)]]));
+}
+
+/// Each program faults as it stands, and runs once its remedy takes the place of the `|`.
+#[test]
+fn a_hazard_faults_until_its_remedy_is_there() {
+    #[rustfmt::skip]
+    let cases = [
+        ("gfx900", "v_readfirstlane_b32 s8, v1 ;; s_nop 3 | buffer_load_dword v6, off, s[12:15], s8", "s_nop 0", "s_nop 0 is missing after a vector instruction wrote s8"),
+        ("gfx900", "v_readfirstlane_b32 s8, v0 | v_readlane_b32 s9, v2, s8", "s_nop 3", "s_nop 3 is missing"),
+        ("gfx900", "v_cmp_eq_u32 vcc, v2, v3 ;; s_nop 1 | v_div_fmas_f32 v6, v2, v3, v4", "s_nop 1", "wrote vcc_lo"),
+        ("gfx900", "v_mov_b32 v8, 1 | v_mov_b32_dpp v6, v8 row_shr:1", "s_nop 1", "v8, which DPP reads"),
+        ("gfx900", "global_store_dwordx4 v1, v[2:5], s[6:7] | v_mov_b32 v4, 0", "s_nop 0", "a wide store"),
+        ("gfx900", "s_mov_b32 m0, 0 | s_movrels_b32 s8, s6", "s_nop 0", "the write of m0"),
+        ("gfx900", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 2), 3 | s_getreg_b32 s8, hwreg(HW_REG_MODE)", "s_nop 1", "s_setreg"),
+        ("gfx1010", "s_mov_b64 s[8:9], s[6:7] ;; global_store_dword v1, v2, s[8:9] | s_mov_b32 s9, 0", "s_waitcnt_depctr depctr_vm_vsrc(0)", "may still read s9"),
+        ("gfx1010", "s_load_dword s2, s[0:1], 0 | v_readfirstlane_b32 s1, v2", "s_mov_b32 null, 0", "may still read s1"),
+        ("gfx1010", "s_mov_b32 s8, exec_lo | v_cmpx_eq_u32 v2, v2", "s_waitcnt_depctr 0xfffe", "may still read exec"),
+        ("gfx1010", "s_branch on ;; on: | ds_write_b32 v7, v7", "s_waitcnt_vscnt null, 0", "across a branch"),
+        ("gfx1100", "v_cmpx_eq_u32 v2, v2 | v_permlane16_b32 v7, v7, 0, 0", "v_mov_b32 v2, v2", "permlane"),
+        ("gfx1100", "v_rcp_f32 v8, v2 ;; v_mov_b32 v9, 0 | v_mov_b32 v6, v8", "s_waitcnt_depctr depctr_va_vdst(0)", "v8 is a transcendental's result"),
+    ];
+    let resource =
+        "s_mov_b64 s[12:13], s[6:7] ;; s_mov_b32 s14, 16 ;; s_mov_b32 s15, 0x20000 ;; v_mov_b32 v6, 0 ;; s_nop 1";
+    for (cpu, body, remedy, words) in cases {
+        let with = |gap: &str| run(cpu, &format!("{resource} ;; {} ;; s_waitcnt 0", body.replace('|', gap)), &[[0; 4]]);
+        let fault = with(";;").unwrap_err();
+        assert!(fault.kind == FaultKind::MissingWait && fault.message.contains(words), "{body}: {fault}");
+        assert_eq!(with(&format!(";; {remedy} ;;")).err(), None, "{body}");
+    }
 }
 
 /// Whatever is added to the table must get its semantics, or be listed here and in the manual.

@@ -5,6 +5,7 @@ use wavelens_gcn::mir::{File, Inst, Operand, Physical};
 use wavelens_protocol::Generation;
 
 use super::access::Stack;
+use super::hazards::Hazards;
 use super::lane::Mode;
 use super::registers::{Registers, decisive, low_bits, physical, rearrange};
 use super::spaces::{Region, Spaces};
@@ -24,6 +25,7 @@ pub struct WaveState {
     pub stack: Stack,
     pub scratch: Vec<Region>,
     pub outstanding: Outstanding,
+    pub hazards: Hazards,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

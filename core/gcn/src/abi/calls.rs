@@ -1,12 +1,42 @@
-//! Where the arguments and results of functions go.
+//! Where the arguments and results of functions go, and which registers survive a call.
 
+use wavelens_ir::CallingConvention;
 use wavelens_target::Subtarget;
 
 use super::uses_flat_scratch;
-use crate::mir::{Kind, Physical};
+use crate::mir::{File, Inst, Kind, Physical};
 
 /// The most VGPRs that a function's result can take.
 pub const RESULT_VGPRS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    C,
+    /// `amdgpu_gfx`. Its functions get no inputs, such as work-item ids.
+    Graphics,
+}
+
+impl From<CallingConvention> for Convention {
+    fn from(convention: CallingConvention) -> Self {
+        if convention == CallingConvention::Gfx { Self::Graphics } else { Self::C }
+    }
+}
+
+impl Convention {
+    /// A `p_call` has its callee's convention as its offset.
+    pub fn of_call(call: &Inst) -> Self {
+        if call.modifiers.offset == Self::Graphics as i32 { Self::Graphics } else { Self::C }
+    }
+
+    /// Whether a callee gives this register back as it found it. The preserved ones come in stripes of eight.
+    pub fn preserves(self, file: File, index: u16) -> bool {
+        match (file, self) {
+            (File::Vector, _) => index >= 40 && index % 16 >= 8,
+            (File::Scalar, Self::C) => matches!(index, 32..40 | 48..56 | 64..72 | 80..88 | 96..106),
+            (File::Scalar, Self::Graphics) => matches!(index, 4..30 | 32..34 | 64..106),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -23,9 +53,10 @@ pub struct Locations {
 }
 
 impl Locations {
-    /// A callable function has its inputs in `s[4:15]` and `v31`, and perhaps the scratch resource below them.
-    pub fn new(kind: Kind, subtarget: &Subtarget) -> Self {
+    /// A C function has its inputs in `s[4:15]` and `v31`, and perhaps the scratch resource below them.
+    pub fn new(kind: Kind, convention: Convention, subtarget: &Subtarget) -> Self {
         let (low, high, vgprs) = match kind {
+            Kind::Callable if convention == Convention::Graphics => (0..0, 4..30, 0..32),
             Kind::Callable => (0..if uses_flat_scratch(subtarget) { 4 } else { 0 }, 16..30, 0..31),
             _ => (0..0, 0..44, 0..136),
         };
@@ -36,6 +67,10 @@ impl Locations {
         let scalar = if in_sgpr { self.sgprs.next().map(|index| Physical::scalar(index, 1)) } else { None };
         let register = scalar.or_else(|| self.vgprs.next().map(|index| Physical::vector(index, 1)));
         register.map_or_else(|| Location::Stack(self.reserve(4, 4)), Location::Register)
+    }
+
+    pub fn next_sgpr(&self) -> Option<u16> {
+        self.sgprs.clone().next()
     }
 
     /// Room on the stack, as for a `byval` argument.

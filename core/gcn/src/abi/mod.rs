@@ -6,6 +6,6 @@ mod inputs;
 mod module;
 
 pub use access::widest_access;
-pub use calls::{Location, Locations, RESULT_VGPRS};
+pub use calls::{Convention, Location, Locations, RESULT_VGPRS};
 pub use inputs::{FRAME_POINTER, Inputs, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_POINTER, uses_flat_scratch};
 pub use module::{ModuleFacts, extent, input_of};

@@ -4,7 +4,7 @@ use wavelens_protocol::Generation;
 
 use super::expression::integer;
 use super::names::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, UNUSED_BITS};
-use crate::isa::{Format, Op, Waits};
+use crate::isa::{Depctr, Format, Op, Waits};
 use crate::mir::{Dpp, Modifiers, Select};
 
 const HARDWARE_REGISTERS: [(&str, i64); 7] = [
@@ -139,21 +139,39 @@ pub(super) fn symbolic_immediate(text: &str) -> Option<i64> {
     Some(named.or_else(|| integer(arguments[0]))? & 63 | (offset & 31) << 6 | (size.wrapping_sub(1) & 31) << 11)
 }
 
+/// The names and counts of `a(1) & b(0)`.
+fn counts(text: &str) -> impl Iterator<Item = Option<(&str, u8)>> {
+    text.split([' ', '\t', '&', ',']).filter(|part| !part.is_empty()).map(|part| {
+        let (name, count) = part.strip_suffix(')')?.split_once('(')?;
+        Some((name, count.parse().ok()?))
+    })
+}
+
 /// The operand of `s_waitcnt`.
 pub(super) fn waits(text: &str, generation: Generation) -> Option<u64> {
     if let Some(bits) = integer(text) {
         return Some(bits as u64);
     }
     let mut waits = Waits::limits(generation);
-    for part in text.split([' ', '\t', '&', ',']).filter(|part| !part.is_empty()) {
-        let (name, count) = part.strip_suffix(')')?.split_once('(')?;
-        let counter = match name {
-            "vmcnt" => &mut waits.vm,
-            "expcnt" => &mut waits.exp,
-            "lgkmcnt" => &mut waits.lgkm,
+    for part in counts(text) {
+        match part? {
+            ("vmcnt", count) => waits.vm = count,
+            ("expcnt", count) => waits.exp = count,
+            ("lgkmcnt", count) => waits.lgkm = count,
             _ => return None,
-        };
-        *counter = count.parse().ok()?;
+        }
     }
     Some(waits.encode(generation))
+}
+
+/// The operand of `s_waitcnt_depctr`.
+pub(super) fn dependences(text: &str) -> Option<u64> {
+    if let Some(bits) = integer(text) {
+        return Some(bits as u64);
+    }
+    counts(text).try_fold(Depctr::only(0), |bits, part| {
+        let (name, count) = part?;
+        let &(_, field) = Depctr::NAMED.iter().find(|(known, _)| name.strip_prefix("depctr_") == Some(known))?;
+        Some(bits & !field | u64::from(count) << field.trailing_zeros() & field)
+    })
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use wavelens_protocol::Generation;
 
 use super::expression::{Resolver, evaluate, integer};
-use super::modifiers::{is_modifier, read_modifier, symbolic_immediate, waits};
+use super::modifiers::{dependences, is_modifier, read_modifier, symbolic_immediate, waits};
 use super::names::{PAIRS, SINGLES};
 use crate::isa::{Class, Flags, Format, INLINE_FLOATS, Op, Slot, Type};
 use crate::mir::{Encoding, File, Inst, Modifiers, Operand, Physical};
@@ -44,10 +44,11 @@ impl InstParser<'_, '_> {
             Op::s_waitcnt => {
                 inst.uses.push(Operand::Const(waits(rest.trim(), self.generation).ok_or("cannot read the counts")?))
             }
-            // Hints whose symbolic operands change no result.
-            Op::s_delay_alu | Op::s_waitcnt_depctr => {
-                inst.uses.push(Operand::Const(integer(rest.trim()).unwrap_or(0) as u64))
+            Op::s_waitcnt_depctr => {
+                inst.uses.push(Operand::Const(dependences(rest.trim()).ok_or("cannot read the counts")?))
             }
+            // A hint, whose operand changes no result.
+            Op::s_delay_alu => inst.uses.push(Operand::Const(integer(rest.trim()).unwrap_or(0) as u64)),
             _ => self.read_operands(&mut inst, rest)?,
         }
         Ok(inst)

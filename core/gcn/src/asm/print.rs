@@ -97,9 +97,9 @@ impl<'a> InstPrinter<'a> {
     fn write_reg(&self, out: &mut String, reg: Reg) -> fmt::Result {
         match reg {
             Reg::Physical(physical) => {
- push_physical_name(out, physical);
- Ok(())
-}
+                push_physical_name(out, physical);
+                Ok(())
+            }
             Reg::Virtual { vreg, file, offset, width } => {
                 write!(out, "%{}{}", if file == File::Scalar { 's' } else { 'v' }, vreg.as_u32())?;
                 match width {

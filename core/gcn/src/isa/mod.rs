@@ -18,4 +18,4 @@ pub use legality::{Illegal, check_operands, operands_are_legal};
 pub use offsets::{offset_is_legal, offset_range};
 pub use slot::{Class, Slot, Type};
 pub use table::Op;
-pub use waits::Waits;
+pub use waits::{Depctr, Waits};

@@ -40,3 +40,32 @@ impl Waits {
         }
     }
 }
+
+/// The fields of `s_waitcnt_depctr`'s operand, under AMD's names. One that is zero waits for its kind of dependence.
+pub struct Depctr;
+
+impl Depctr {
+    /// The scalar unit's results.
+    pub const SA_SDST: u64 = 1;
+    /// The vector unit's results in VCC, in other SGPRs, and in VGPRs.
+    pub const VA_VCC: u64 = 1 << 1;
+    pub const VA_SDST: u64 = 7 << 9;
+    pub const VA_VDST: u64 = 15 << 12;
+    /// The operands of vector memory accesses.
+    pub const VM_VSRC: u64 = 7 << 2;
+
+    pub(crate) const NAMED: [(&str, u64); 7] = [
+        ("sa_sdst", Self::SA_SDST),
+        ("va_vcc", Self::VA_VCC),
+        ("vm_vsrc", Self::VM_VSRC),
+        ("hold_cnt", 1 << 7),
+        ("va_ssrc", 1 << 8),
+        ("va_sdst", Self::VA_SDST),
+        ("va_vdst", Self::VA_VDST),
+    ];
+
+    /// The operand that waits for these fields and no other.
+    pub const fn only(fields: u64) -> u64 {
+        0xffff & !fields
+    }
+}

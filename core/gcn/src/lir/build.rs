@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use wavelens_ir::{InstId, IntPredicate};
 
@@ -55,8 +55,10 @@ macro_rules! binary_methods {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(is_available: &'a dyn Fn(Block, Block) -> bool) -> Self {
-        let (graph, made, phis) = Default::default();
+    pub fn new(is_available: &'a dyn Fn(Block, Block) -> bool, expected_nodes: usize) -> Self {
+        let graph = RefCell::new(Graph { nodes: PrimaryMap::with_capacity(expected_nodes), ..Graph::default() });
+        let made = RefCell::new(FxHashMap::with_capacity_and_hasher(expected_nodes / 2, FxBuildHasher));
+        let phis = RefCell::default();
         Self { graph, made, phis, is_available, block: Cell::new(Block::new(0)), origin: Cell::new(None) }
     }
 

@@ -19,7 +19,7 @@ use wavelens_ir::{FloatPredicate, GlobalId, InstId, IntPredicate};
 pub use self::build::Builder;
 pub use self::known::Known;
 pub use self::merge::merge_accesses;
-use crate::abi::Inputs;
+use crate::abi::{Convention, Inputs};
 use crate::isa::Op;
 use crate::mir::{Block, File, Memory, Modifiers, Physical};
 
@@ -204,6 +204,7 @@ pub enum Detail {
     Registers {
         operands: Vec<Physical>,
         results: Vec<Physical>,
+        convention: Convention,
     },
 }
 

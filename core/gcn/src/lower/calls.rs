@@ -6,7 +6,7 @@ use wavelens_protocol::Feature;
 
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts, kind_of, unsupported};
-use crate::abi::{Inputs, Location, Locations, RESULT_VGPRS};
+use crate::abi::{Convention, Inputs, Location, Locations, RESULT_VGPRS};
 use crate::isa::Op;
 use crate::lir::{Detail, Node, Opcode, Ty};
 use crate::mir::{Kind, Physical};
@@ -91,8 +91,13 @@ impl Lowering<'_> {
     }
 
     /// A result that does not fit in registers goes to memory, through a hidden first argument.
-    pub(super) fn returns_in_memory(&self, ty: Type) -> bool {
-        self.passed_dwords(ty) > RESULT_VGPRS
+    pub(super) fn returns_in_memory(&self, ty: Type, convention: Convention) -> Lowered<bool> {
+        match self.passed_dwords(ty) > RESULT_VGPRS {
+            true if convention == Convention::Graphics => {
+                unsupported(format_args!("an amdgpu_gfx result of more than {RESULT_VGPRS} registers"))
+            }
+            is_large => Ok(is_large),
+        }
     }
 
     pub(super) fn call_instruction(&self, id: InstId) -> Lowered {
@@ -111,8 +116,17 @@ impl Lowering<'_> {
         let convention = callee
             .and_then(|callee| self.module.globals[callee].as_function())
             .map_or(site.convention, |header| header.convention);
-        if kind_of(convention)? != Kind::Callable || self.kind == Kind::Shader {
-            return unsupported("a call to an entry point, or from a shader,");
+        if kind_of(convention)? != Kind::Callable {
+            return unsupported("a call to an entry point");
+        }
+        if self.kind == Kind::Shader && self.entry.takes_stack_pointer {
+            return unsupported("a call from a shader with 32 or more scalar arguments");
+        }
+        let convention = Convention::from(convention);
+        let inputs =
+            if convention == Convention::C { self.facts.inputs_for(self.module, callee) } else { Inputs::empty() };
+        if !inputs.is_empty() && !self.has_inputs() {
+            return unsupported("a call from graphics code to a function that may read a kernel's inputs");
         }
         if self
             .module
@@ -130,10 +144,12 @@ impl Lowering<'_> {
             return Ok(self.filled(inst.ty, |ty| self.undef(ty)));
         }
         let types = &self.module.types;
-        let result_slot =
-            self.returns_in_memory(inst.ty).then(|| self.stack_slot(types.alloc_size(inst.ty), 4)).transpose()?;
-        let mut passed = self.place_arguments(inst, result_slot)?;
-        passed.extend(self.passed_inputs(self.facts.inputs_for(self.module, callee)));
+        let result_slot = self
+            .returns_in_memory(inst.ty, convention)?
+            .then(|| self.stack_slot(types.alloc_size(inst.ty), 4))
+            .transpose()?;
+        let mut passed = self.place_arguments(inst, convention, result_slot)?;
+        passed.extend(self.passed_inputs(inputs));
         let count = if result_slot.is_some() { 0 } else { self.passed_dwords(inst.ty) };
         let results: Vec<Physical> = (0..count as u16).map(|index| Physical::vector(index, 1)).collect();
         let (operands, mut args): (Vec<Physical>, Vec<Node>) = passed.into_iter().unzip();
@@ -142,7 +158,7 @@ impl Lowering<'_> {
             Opcode::Control(Op::p_call),
             Ty::NONE,
             &args,
-            Some(Detail::Registers { operands, results: results.clone() }),
+            Some(Detail::Registers { operands, results: results.clone(), convention }),
         );
         {
             let frame = &mut self.machine.borrow_mut().frame;
@@ -158,8 +174,13 @@ impl Lowering<'_> {
     }
 
     /// Stores the arguments that go on the stack, and gives the register of each other dword.
-    fn place_arguments(&self, inst: &Inst, result_slot: Option<Node>) -> Lowered<Vec<(Physical, Node)>> {
-        let mut locations = Locations::new(Kind::Callable, self.subtarget);
+    fn place_arguments(
+        &self,
+        inst: &Inst,
+        convention: Convention,
+        result_slot: Option<Node>,
+    ) -> Lowered<Vec<(Physical, Node)>> {
+        let mut locations = Locations::new(Kind::Callable, convention, self.subtarget);
         let mut registers = Vec::new();
         let outgoing = |offset: u32| -> Place { self.place_at(self.add(self.entry.stack_top(), offset), 4, PRIVATE) };
         let mut pass = |locations: &mut Locations, dword: Node, in_sgpr: bool| match locations.next(in_sgpr) {
@@ -207,7 +228,7 @@ impl Lowering<'_> {
             if let Some(slot) = self.entry.result_slot {
                 self.store_value(self.place_at(slot, 4, PRIVATE), ty, &parts)?;
             } else {
-                let mut locations = Locations::new(self.kind, self.subtarget);
+                let mut locations = Locations::new(self.kind, self.convention, self.subtarget);
                 let attributes = self.module.header(self.function).attributes.result;
                 for (member, _, lanes) in self.split_members(ty, &parts) {
                     // A shader hands its integers on in SGPRs.
@@ -231,7 +252,7 @@ impl Lowering<'_> {
             Opcode::Control(Op::p_return),
             Ty::NONE,
             &args,
-            Some(Detail::Registers { operands, results: Vec::new() }),
+            Some(Detail::Registers { operands, results: Vec::new(), convention: self.convention }),
         );
         Ok(())
     }

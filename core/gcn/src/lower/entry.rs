@@ -9,7 +9,7 @@ use wavelens_target::{KernelArguments, Os};
 use super::address::STACK_ALIGNMENT;
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts, unsupported};
-use crate::abi::{Inputs, Location, Locations};
+use crate::abi::{Convention, Inputs, Location, Locations, STACK_POINTER};
 use crate::lir::{Known, Node, Opcode, Ty};
 use crate::mir::{Kind, Memory};
 
@@ -24,6 +24,8 @@ pub struct Entry {
     stack: Option<(Node, Node)>,
     /// Where a result goes that does not fit in registers.
     pub result_slot: Option<Node>,
+    /// A shader has an argument where a call needs the stack pointer.
+    pub takes_stack_pointer: bool,
 }
 
 impl Entry {
@@ -59,6 +61,11 @@ impl Lowering<'_> {
         self.entry.stack = Some((base, stack(Opcode::StackTop)));
         self.params = if self.kind == Kind::Kernel { self.kernel_arguments()? } else { self.passed_arguments()? };
         Ok(())
+    }
+
+    /// Whether hardware or the caller sets up inputs such as the work-item ids.
+    pub(super) fn has_inputs(&self) -> bool {
+        self.kind != Kind::Shader && self.convention == Convention::C
     }
 
     fn raw_input(&self, wanted: Inputs) -> Node {
@@ -138,8 +145,8 @@ impl Lowering<'_> {
         let header = self.module.header(self.function);
         let result = self.module.types.signature(header.ty).map_or(Type::VOID, |(result, _)| result);
         self.check_type(result)?;
-        let mut locations = Locations::new(self.kind, self.subtarget);
-        if self.kind == Kind::Callable && self.returns_in_memory(result) {
+        let mut locations = Locations::new(self.kind, self.convention, self.subtarget);
+        if self.kind == Kind::Callable && self.returns_in_memory(result, self.convention)? {
             self.entry.result_slot = Some(self.passed_dword(locations.next(false))?);
         }
         let mut params = Vec::new();
@@ -157,6 +164,7 @@ impl Lowering<'_> {
             params.push(self.of_passed(param.ty, &dwords, attributes));
         }
         self.machine.borrow_mut().frame.size = locations.stack_bytes;
+        self.entry.takes_stack_pointer = locations.next_sgpr().is_none_or(|next| next >= STACK_POINTER.index);
         Ok(params)
     }
 

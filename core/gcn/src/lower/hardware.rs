@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 use wavelens_ir::{Inst, IntPredicate, Intrinsic, Value};
 
-use super::float::{Forms, MAX, MIN};
+use super::float::{Floats, Forms, MAX, MIN};
 use super::float_math::{DIV_FIXUP, DIV_FMAS, DIV_SCALE, MANTISSA, RCP, RSQ, SQRT};
 use super::{Lowered, Lowering, Parts, unsupported};
 use crate::Refusal;
@@ -155,7 +155,7 @@ impl Lowering<'_> {
                     &[floats.apply(MIN, &[floats.apply(RSQ, &[value]), greatest]), floats.negate(greatest)],
                 ))
             }),
-            FMed3 => ternary([v_med3_f16, v_med3_f32, v_med3_f32]),
+            FMed3 => self.each_float(inst, |floats, args| Ok(self.median(floats, args))),
             FMadFtz => ternary([v_mad_f16, v_mad_f32, v_mad_f32]),
             DivFixup => ternary(DIV_FIXUP),
             DivScale | DivFmas => self.division_step(inst, intrinsic),
@@ -180,6 +180,20 @@ impl Lowering<'_> {
             AlignByte => self.one_instruction(inst, v_alignbyte_b32),
             _ => return None,
         })
+    }
+
+    fn median(&self, floats: Floats, args: [Node; 3]) -> Node {
+        let attributes = self.module.header(self.function).attributes.function;
+        // Without this mode a clamped NaN stays one, where the median is 0.
+        let clamps_nan = self.module.attribute_text(attributes, "amdgpu-dx10-clamp") != Some("false");
+        let bounds = [floats.number(0.0), floats.number(1.0)];
+        match args.into_iter().find(|arg| !bounds.contains(arg)) {
+            Some(value) if clamps_nan && bounds.iter().all(|bound| args.contains(bound)) => {
+                self.note("median-to-clamp", "The median of a value, 0 and 1 is what the clamp modifier gives.");
+                self.pure(Opcode::Clamped(MAX[floats.format as usize]), floats.ty(), &[value, value])
+            }
+            _ => floats.apply([v_med3_f16, v_med3_f32, v_med3_f32], &args),
+        }
     }
 
     fn division_step(&self, inst: &Inst, intrinsic: Intrinsic) -> Lowered {

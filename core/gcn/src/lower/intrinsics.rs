@@ -61,8 +61,8 @@ impl Lowering<'_> {
         };
         let nothing = |_| Ok(Parts::new());
         if let Some(input) = input_of(intrinsic).or((intrinsic == KernargSegmentPtr).then_some(Inputs::KERNARG_PTR)) {
-            return Some(if self.kind == Kind::Shader {
-                unsupported("this input in a shader")
+            return Some(if !self.has_inputs() {
+                unsupported("this input in graphics code")
             } else {
                 Ok(smallvec![self.input(input)])
             });

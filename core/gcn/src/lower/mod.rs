@@ -38,7 +38,7 @@ use wavelens_target::Subtarget;
 
 use self::entry::Entry;
 use self::phis::Phis;
-use crate::abi::ModuleFacts;
+use crate::abi::{Convention, ModuleFacts};
 use crate::lir::{Builder, Graph, Node, Opcode};
 use crate::mir::{self, Kind};
 use crate::steps::{Refusal, Steps};
@@ -114,6 +114,7 @@ struct Lowering<'a> {
     flow: &'a Flow,
     uniformity: Uniformity,
     kind: Kind,
+    convention: Convention,
     lds: BTreeMap<GlobalId, u64>,
     entry: Entry,
     values: SecondaryMap<InstId, Parts>,
@@ -139,8 +140,9 @@ fn kind_of(convention: CallingConvention) -> Lowered<Kind> {
     match convention {
         _ if convention.is_kernel() => Ok(Kind::Kernel),
         _ if convention.is_shader() => Ok(Kind::Shader),
-        CallingConvention::C | CallingConvention::Fast | CallingConvention::Cold => Ok(Kind::Callable),
-        CallingConvention::Gfx => unsupported("the amdgpu_gfx calling convention"),
+        CallingConvention::C | CallingConvention::Fast | CallingConvention::Cold | CallingConvention::Gfx => {
+            Ok(Kind::Callable)
+        }
         CallingConvention::ComputeChain | CallingConvention::ComputeChainPreserve => {
             unsupported("a chain calling convention")
         }
@@ -160,7 +162,7 @@ pub fn legalize(module: &Module, facts: &ModuleFacts, function: &ir::Function, s
     let mut machine = mir::Function::new(function.id, module.global_name(function.id).to_owned(), kind);
     machine.lds_size = lds_size as u32;
     let mut lowering = Lowering {
-        builder: Builder::new(&is_available),
+        builder: Builder::new(&is_available, 2 * function.inst_id_limit()),
         module,
         function,
         facts,
@@ -169,9 +171,10 @@ pub fn legalize(module: &Module, facts: &ModuleFacts, function: &ir::Function, s
         flow: &flow,
         uniformity: Uniformity::new(module, function, steps.subtarget, steps.options.uniformity_precision),
         kind,
+        convention: module.header(function).convention.into(),
         lds,
         entry: Entry::default(),
-        values: SecondaryMap::with_capacity(function.inst_id_limit()),
+        values: SecondaryMap::new(),
         params: Vec::new(),
         phis: Phis::new(module, function),
         machine: RefCell::new(machine),
@@ -179,6 +182,7 @@ pub fn legalize(module: &Module, facts: &ModuleFacts, function: &ir::Function, s
         remarks: steps.observer.is_listening().then(RefCell::default),
         warnings: RefCell::default(),
     };
+    lowering.values.resize(function.inst_id_limit());
     lowering.lay_out_blocks();
     lowering.enter()?;
     for (index, &block) in flow.cycles.order().iter().enumerate() {

@@ -3,17 +3,15 @@
 use cranelift_entity::EntityRef;
 
 use super::registers::{SCC, Wave};
-use super::rewrite::{Rewriter, rewrite};
+use super::rewrite::{Rewriter, rewrite_some};
 use crate::abi::RETURN_ADDRESS;
-use crate::isa::{Op, Type, is_inline_constant};
+use crate::isa::{Format, Op, Type, is_inline_constant};
 use crate::mir::{Block, BlockData, Encoding, File, Function, Inst, Kind, Operand, Physical, Reg, Relocation};
 
 /// Turns copies into moves. None of them touches SCC, unless it is a copy to SCC.
 pub fn copies(function: &mut Function) {
-    rewrite(function, |out, inst| {
-        if inst.op != Op::p_copy {
-            return out.keep(inst);
-        }
+    let is_copy = |inst: &Inst| inst.op == Op::p_copy;
+    rewrite_some(function, is_copy, |out, inst| {
         let (to, from) = (inst.defs[0], inst.uses[0]);
         if to == SCC.into() {
             return out.keep(Inst {
@@ -94,7 +92,8 @@ pub fn exec_changes(function: &mut Function, wave: Wave) {
 pub fn last_pseudos(function: &mut Function) {
     let (kind, end) = (function.kind, function.blocks.next_key());
     let mut leave_early = Vec::new();
-    rewrite(function, |out, inst| {
+    let is_pseudo = |inst: &Inst| inst.op.format() == Format::Pseudo;
+    rewrite_some(function, is_pseudo, |out, inst| {
         let replacement = match inst.op {
             Op::p_address => return address(out, &inst),
             Op::p_schedule_barrier => return,

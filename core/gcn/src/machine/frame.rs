@@ -5,10 +5,10 @@
 use wavelens_ir::address_space::PRIVATE;
 use wavelens_target::Subtarget;
 
-use super::convention::scratch_resource;
 use super::regalloc::{Allocation, slot_of};
 use super::registers::{RegisterSet, Wave};
-use super::rewrite::{Rewriter, rewrite};
+use super::reserved::scratch_resource;
+use super::rewrite::{Rewriter, rewrite_some};
 use super::{Context, startup};
 use crate::Refusal;
 use crate::abi::{self, FRAME_POINTER, SCRATCH_RESOURCE, STACK_POINTER};
@@ -118,7 +118,7 @@ pub fn lay_out(function: &mut Function, allocation: &Allocation, context: &Conte
         calls,
     };
     function.frame.size = layout.size;
-    rewrite(function, |out, inst| layout.lower(out, inst));
+    rewrite_some(function, |inst| layout.concerns(inst), |out, inst| layout.lower(out, inst));
 
     let entry = Block::from_u32(0);
     let mut out = Rewriter::new(function, entry);
@@ -154,6 +154,13 @@ fn saved_vectors(function: &Function, allocation: &Allocation, context: &Context
 }
 
 impl Layout<'_> {
+    fn concerns(&self, inst: &Inst) -> bool {
+        match inst.op {
+            Op::p_copy => inst.read_regs().chain([inst.defs[0]]).any(|reg| slot_of(reg).is_some()),
+            op => matches!(op, Op::p_return | Op::p_call) || op.format().is_buffer(),
+        }
+    }
+
     fn lower(&self, out: &mut Rewriter, mut inst: Inst) {
         let elsewhere = self.resource.filter(|&resource| resource != SCRATCH_RESOURCE);
         match inst.op {

@@ -7,14 +7,13 @@ use wavelens_target::Subtarget;
 
 use super::dataflow::{Aftermath, Remedies, insert_remedies, merge_youngest};
 use super::registers::{M0, RegisterSet, Registers, WHOLE_EXEC, Wave};
-use crate::isa::{Flags, Format, Op, Type, Waits};
+use crate::isa::{Depctr, Flags, Format, Op, Type, Waits};
 use crate::mir::{Dual, File, Function, Inst, Operand, Physical, Reg};
 
-/// Operands of `s_waitcnt_depctr`, each of which waits for one kind of dependence.
-const VECTOR_MEMORY_SOURCES: u64 = 0xffe3;
-const SCALAR_RESULTS: u64 = 0xfffe;
-const VECTOR_RESULTS: u64 = 0x0fff;
-const SCALAR_RESULTS_OF_BOTH_UNITS: u64 = 0xf1fc;
+const VECTOR_MEMORY_SOURCES: u64 = Depctr::only(Depctr::VM_VSRC);
+const SCALAR_RESULTS: u64 = Depctr::only(Depctr::SA_SDST);
+const VECTOR_RESULTS: u64 = Depctr::only(Depctr::VA_VDST);
+const SCALAR_RESULTS_OF_BOTH_UNITS: u64 = Depctr::only(Depctr::SA_SDST | Depctr::VA_SDST | Depctr::VA_VCC);
 
 /// Whether a memory instruction may run again after a page fault. That is so unless `xnack` is switched off by name.
 pub fn may_replay(subtarget: &Subtarget) -> bool {

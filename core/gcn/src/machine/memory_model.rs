@@ -5,7 +5,7 @@ use wavelens_ir::address_space::{FLAT, LOCAL, PRIVATE, REGION};
 use wavelens_protocol::{Feature, Generation};
 use wavelens_target::{Os, Subtarget};
 
-use super::rewrite::{Rewriter, rewrite};
+use super::rewrite::{Rewriter, rewrite_some};
 use super::waits::{Counters, request};
 use crate::isa::{Flags, Format, Op};
 use crate::mir::{Function, Inst, Memory, MemoryScope};
@@ -28,7 +28,10 @@ impl Spaces {
 
 pub fn legalise(function: &mut Function, subtarget: &Subtarget) {
     let model = Model { subtarget, generation: subtarget.generation() };
-    rewrite(function, |out, inst| match inst.memory {
+    let is_special = |inst: &Inst| {
+        inst.memory.is_some_and(|memory| memory.volatile || memory.nontemporal || memory.ordering.is_some())
+    };
+    rewrite_some(function, is_special, |out, inst| match inst.memory {
         Some(memory) if inst.op == Op::p_fence => model.fence(out, memory),
         _ if inst.op.format() == Format::Smem => out.keep(inst),
         Some(memory) if memory.ordering.is_some_and(|ordering| ordering != Unordered) => {

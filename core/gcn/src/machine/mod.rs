@@ -1,7 +1,6 @@
 //! Everything after selection: from machine IR in SSA form to the text of an assembly file.
 
 mod control_flow;
-mod convention;
 mod dataflow;
 mod dual_issue;
 mod emit;
@@ -17,6 +16,7 @@ mod pressure;
 mod redundant_copies;
 mod regalloc;
 mod registers;
+mod reserved;
 mod resources;
 mod rewrite;
 mod schedule;
@@ -28,12 +28,12 @@ use wavelens_ir::{InstId, Module, Remark, RemarkKind};
 use wavelens_protocol::{Feature, Generation};
 use wavelens_target::Subtarget;
 
-use self::convention::Convention;
 pub use self::emit::emit_module;
 pub use self::listing::listing;
 pub use self::pressure::Pressure;
 use self::resources::Usage;
 pub use self::resources::figures;
+use crate::abi::Convention;
 use crate::mir::Function;
 use crate::verify::{Stage, verify};
 use crate::{Line, Refusal, Steps};
@@ -105,7 +105,7 @@ pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Res
     let context = &mut Context {
         module,
         subtarget,
-        convention: Convention::of(code, module),
+        convention: module.globals[code.source].as_function().map_or(Convention::C, |header| header.convention.into()),
         optimise: steps.optimise,
         checks: cfg!(debug_assertions),
         remarks: steps.observer.is_listening().then(Vec::new),

@@ -51,3 +51,12 @@ pub fn rewrite(function: &mut Function, mut each: impl FnMut(&mut Rewriter, Inst
         rewrite_block(function, block, &mut each);
     }
 }
+
+/// As [`rewrite`], for the instructions that `picks`. It leaves a block without any as it is, which is much faster.
+pub fn rewrite_some(function: &mut Function, picks: impl Fn(&Inst) -> bool, mut each: impl FnMut(&mut Rewriter, Inst)) {
+    for block in function.blocks.keys() {
+        if function.blocks[block].insts.iter().any(&picks) {
+            rewrite_block(function, block, |out, inst| if picks(&inst) { each(out, inst) } else { out.keep(inst) });
+        }
+    }
+}

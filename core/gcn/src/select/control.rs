@@ -49,7 +49,7 @@ impl Selector<'_> {
 
     pub(super) fn control(&mut self, node: Node, op: Op) -> Dwords {
         let data = &self.graph[node];
-        if let Some(Detail::Registers { operands, results }) = data.detail.as_deref() {
+        if let Some(Detail::Registers { operands, results, convention }) = data.detail.as_deref() {
             let (target, values) = data.args.split_at(data.args.len() - operands.len());
             let mut uses: Vec<Operand> =
                 target.iter().map(|&target| self.register(&self.dwords(target), File::Scalar).into()).collect();
@@ -61,7 +61,10 @@ impl Selector<'_> {
                 .for_each(|(_, &value)| _ = self.scalar_dwords(value));
             operands.iter().zip(values).for_each(|(&register, &value)| self.set_physical(register, value));
             uses.extend(operands.iter().map(|&register| Operand::from(register)));
-            self.push(op, &results.iter().map(|&register| register.into()).collect::<Vec<Reg>>(), &uses);
+            let inst = self.push(op, &results.iter().map(|&register| register.into()).collect::<Vec<Reg>>(), &uses);
+            if op == Op::p_call {
+                inst.modifiers.offset = *convention as i32;
+            }
             // A constant is cheaper to make again than to keep across a call.
             self.copies.clear();
             return Dwords::new();

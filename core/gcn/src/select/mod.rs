@@ -74,7 +74,7 @@ pub fn select(
         subtarget: steps.subtarget,
         options: steps.options,
         function,
-        values: SecondaryMap::with_capacity(graph.nodes.len()),
+        values: SecondaryMap::new(),
         second_results: FxHashMap::default(),
         phi_operands: FxHashMap::default(),
         block: entry,
@@ -86,9 +86,11 @@ pub fn select(
         whole_wave: whole_wave::mark(graph)?,
         remarks: steps.observer.is_listening().then(Vec::new),
     };
+    selector.values.resize(graph.nodes.len());
     selector.choose_inputs();
     for block in selector.function.blocks.keys() {
         (selector.block, selector.scc, selector.copies) = (block, None, FxHashMap::default());
+        selector.code.reserve(graph.blocks[block].len() * 3 / 2);
         for &node in &graph.blocks[block] {
             selector.origin = graph[node].origin;
             selector.values[node] = selector.select_node(node);

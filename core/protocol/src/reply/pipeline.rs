@@ -194,3 +194,12 @@ impl Outcome {
         }
     }
 }
+
+impl Figures {
+    /// Less is better. The first figure that differs decides, in the order in which they hurt: code that the processor
+    /// cannot run, scratch memory, occupancy, VGPRs, instructions, SGPRs.
+    pub fn cost(&self) -> impl Ord + use<> {
+        let waves = std::cmp::Reverse(self.occupancy);
+        (self.foreign_instructions, self.scratch_bytes, waves, self.vgprs, self.instructions, self.sgprs)
+    }
+}

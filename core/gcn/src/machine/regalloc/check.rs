@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::isolate::lanes_may_be_off;
 use super::{is_allocatable, slot_of};
+use crate::abi::Convention;
 use crate::isa::Op;
-use crate::machine::convention::Convention;
 use crate::machine::liveness::else_head;
 use crate::machine::registers::RegisterSet;
 use crate::mir::{Block, File, Function, Inst, Operand, Physical, Reg};

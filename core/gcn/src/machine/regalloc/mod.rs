@@ -17,12 +17,12 @@ use self::assign::Problem;
 use self::coalesce::{Group, Groups};
 use self::occupancy::Occupancy;
 use self::ranges::Ranges;
-use super::convention::{self, Convention};
 use super::frame::SpillArea;
 use super::registers::{RegisterSet, Wave};
+use super::reserved::reserved;
 use super::{Context, internal_error};
 use crate::Refusal;
-use crate::abi::{FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
+use crate::abi::{Convention, FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
 use crate::isa::Op;
 use crate::mir::{File, Function, Kind, Operand, Physical, Reg, VReg};
 
@@ -85,7 +85,7 @@ pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Alloca
         }
         rename(function, &groups, &places);
         if let Some(original) = &original {
-            check::check(original, function, &convention::reserved(function, subtarget))
+            check::check(original, function, &reserved(function, subtarget))
                 .map_err(|fault| internal_error(format!("register allocation: {fault}")))?;
         }
         for block in function.blocks.values_mut() {
@@ -117,7 +117,7 @@ impl<'a> Round<'a> {
             groups: &groups.groups,
             subtarget: context.subtarget,
             owes: (function.kind == Kind::Callable).then_some(context.convention),
-            reserved: convention::reserved(function, context.subtarget),
+            reserved: reserved(function, context.subtarget),
             places: vec![None; groups.groups.len()],
             homeless: Vec::new(),
         }

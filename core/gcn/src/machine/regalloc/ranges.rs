@@ -11,8 +11,8 @@ use wavelens_target::Subtarget;
 
 use super::occupancy::Mask;
 use super::{Roles, is_allocatable};
+use crate::abi::Convention;
 use crate::isa::{Flags, Format, Op, Type};
-use crate::machine::convention::Convention;
 use crate::machine::hazards::may_replay;
 use crate::machine::liveness::{Dwords, live_out};
 use crate::machine::registers::{UNITS, Wave, units};

@@ -24,14 +24,14 @@ const SLACK: i32 = 2;
 pub fn schedule(function: &mut Function, context: &mut Context) {
     let subtarget = context.subtarget;
     let mut regions = region::split(function, Wave::of(subtarget));
-    regions.sort_by_cached_key(|region| Reverse(region.peak().vector));
-    let before = regions.first().map_or(0, |region| region.peak().vector);
+    let mut peaks: Vec<(i32, usize)> = regions.iter().map(|region| region.peak().vector).zip(0..).collect();
+    peaks.sort_by_key(|&(peak, _)| Reverse(peak));
+    let before = peaks.first().map_or(0, |&(peak, _)| peak);
     let scalar = FREE_SGPRS.min(subtarget.max_sgprs() as i32 / 2 + 8);
     let mut peak = FEWEST_VGPRS;
-    for region in &mut regions {
-        if region.peak().vector > peak {
-            relieve::relieve(region, scalar);
-            peak = peak.max(region.peak().vector);
+    for &(own, index) in &peaks {
+        if own > peak {
+            peak = peak.max(relieve::relieve(&mut regions[index], scalar));
         }
     }
     if peak < before {
@@ -43,7 +43,8 @@ pub fn schedule(function: &mut Function, context: &mut Context) {
     let waves = subtarget.occupancy(peak as u32, 0, function.lds_size);
     let same_occupancy = subtarget.vgprs_for_occupancy(waves).min(subtarget.max_vgprs()) as i32 - SLACK;
     let vector = ((peak + 3) & !3).min(same_occupancy).max(peak);
-    for region in &mut regions {
+    for (_, index) in peaks {
+        let region = &mut regions[index];
         for (node, distance) in hoist::hoist_loads(region, Pressure { scalar, vector }) {
             let origin = function.blocks[region.block].insts[region.start + node].origin;
             context.remark(RemarkKind::Applied, "hoist-load", origin, || {

@@ -191,7 +191,8 @@ pub fn split(function: &Function, wave: Wave) -> Vec<Region> {
 fn build(block: Block, span: Range<usize>, live: &Live, numbers: &mut [Option<usize>], wave: Wave) -> Region {
     let all = &live.function.blocks[block].insts;
     let insts = &all[span.clone()];
-    let (mut nodes, mut values, mut seen, mut accesses) = (Vec::new(), Vec::<Value>::new(), Vec::new(), Vec::new());
+    let (mut nodes, mut accesses) = (Vec::with_capacity(insts.len()), Vec::new());
+    let (mut values, mut seen) = (Vec::<Value>::with_capacity(2 * insts.len()), Vec::with_capacity(2 * insts.len()));
     let mut number = |dword: usize, definer, values: &mut Vec<Value>| {
         *numbers[dword].get_or_insert_with(|| {
             let escapes = live.live_in[dword] == Some(block);

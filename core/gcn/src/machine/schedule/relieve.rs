@@ -3,6 +3,8 @@
 
 use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
+
 use super::region::Region;
 use crate::mir::File;
 
@@ -14,20 +16,25 @@ enum Sweep {
     Down,
 }
 
-/// Keeps an order only if it is better, and needs no more SGPRs than before or than `free_sgprs`.
-pub fn relieve(region: &mut Region, free_sgprs: i32) {
-    for sweep in [Sweep::Up, Sweep::Down, Sweep::Up] {
+/// Keeps an order only if it is better, and needs no more SGPRs than before or than `free_sgprs`. Returns the peak.
+pub fn relieve(region: &mut Region, free_sgprs: i32) -> i32 {
+    let (mut peak, mut improved) = (region.peak(), false);
+    for (round, sweep) in [Sweep::Up, Sweep::Down, Sweep::Up].into_iter().enumerate() {
+        if round == 2 && !improved {
+            break;
+        }
         let order = reorder(region, sweep);
-        let (old, new) = (region.peak(), region.peak_of(&order));
-        if new.vector < old.vector && new.scalar <= old.scalar.max(free_sgprs) {
-            region.order = order;
+        let new = region.peak_of(&order);
+        if new.vector < peak.vector && new.scalar <= peak.scalar.max(free_sgprs) {
+            (region.order, peak, improved) = (order, new, true);
         }
     }
+    peak.vector
 }
 
 fn reorder(region: &Region, sweep: Sweep) -> Vec<usize> {
     let (nodes, values, is_up) = (&region.nodes, &region.values, sweep == Sweep::Up);
-    let (mut frees, mut blockers) = (vec![Vec::new(); nodes.len()], vec![0; nodes.len()]);
+    let (mut frees, mut blockers) = (vec![SmallVec::<[usize; 4]>::new(); nodes.len()], vec![0; nodes.len()]);
     for (later, node) in nodes.iter().enumerate() {
         for &earlier in &node.after {
             let (first, second) = if is_up { (later, earlier) } else { (earlier, later) };

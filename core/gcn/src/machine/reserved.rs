@@ -1,38 +1,10 @@
-//! Which registers survive a call, and which the allocator must leave alone.
+//! The registers that the allocator must leave alone.
 
-use wavelens_ir::{CallingConvention, Module};
 use wavelens_target::Subtarget;
 
 use super::registers::RegisterSet;
 use crate::abi::{self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_POINTER};
-use crate::mir::{File, Function, Inst, Kind, Physical};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Convention {
-    C,
-    /// `amdgpu_gfx`
-    Graphics,
-}
-
-impl Convention {
-    pub fn of(function: &Function, module: &Module) -> Self {
-        let header = module.globals[function.source].as_function();
-        if header.is_some_and(|header| header.convention == CallingConvention::Gfx) { Self::Graphics } else { Self::C }
-    }
-
-    pub fn of_call(call: &Inst) -> Self {
-        if call.modifiers.offset == 1 { Self::Graphics } else { Self::C }
-    }
-
-    /// Whether a callee gives this register back as it found it. The preserved ones come in stripes of eight.
-    pub fn preserves(self, file: File, index: u16) -> bool {
-        match (file, self) {
-            (File::Vector, _) => index >= 40 && index % 16 >= 8,
-            (File::Scalar, Self::C) => matches!(index, 32..40 | 48..56 | 64..72 | 80..88 | 96..106),
-            (File::Scalar, Self::Graphics) => matches!(index, 4..30 | 32..34 | 64..106),
-        }
-    }
-}
+use crate::mir::{Function, Kind, Physical};
 
 /// The registers that hold the stack and the way back for the whole of a function.
 pub fn reserved(function: &Function, subtarget: &Subtarget) -> RegisterSet {

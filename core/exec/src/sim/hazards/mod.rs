@@ -1,0 +1,125 @@
+//! Dependences that the hardware does not check, followed along the path that a wave really takes.
+//!
+//! It shares no rule with the compiler's hazard pass. Where sources differ on what clears a hazard, the most lenient
+//! holds, so that a fault here is a fault on hardware.
+
+mod errata;
+mod forwarding;
+mod wait_states;
+
+use wavelens_gcn::asm::physical_name;
+use wavelens_gcn::isa::{Flags, Op};
+use wavelens_gcn::mir::{File, Inst, Operand, Physical};
+use wavelens_protocol::{Feature, Generation, Processor};
+
+use self::errata::Errata;
+use self::forwarding::Forwarding;
+use self::wait_states::WaitStates;
+use super::registers::physical;
+
+/// Scalar registers by operand number, up to `exec`.
+type Scalars = u128;
+
+const EXEC: Scalars = 3 << Physical::EXEC;
+
+fn scalars(registers: impl IntoIterator<Item = Physical>) -> Scalars {
+    let scalar = registers.into_iter().filter(|it| it.file == File::Scalar && it.index != Physical::NULL);
+    scalar.fold(0, |set, it| set | ((1 << it.width) - 1 as Scalars).unbounded_shl(it.index.into()))
+}
+
+fn first_name(set: Scalars) -> String {
+    physical_name(Physical::scalar(set.trailing_zeros() as u16, 1))
+}
+
+/// The registers of an instruction, with those that it does not name.
+#[derive(Debug)]
+pub struct Footprint {
+    reads: Scalars,
+    writes: Scalars,
+    named_writes: Scalars,
+    vector_reads: Vec<u16>,
+    vector_writes: Vec<u16>,
+}
+
+impl Footprint {
+    pub fn new(inst: &Inst, twin: Option<&Inst>) -> Self {
+        let both = || [inst].into_iter().chain(twin);
+        let read = || both().flat_map(|inst| inst.read_regs()).filter_map(physical);
+        let written = || both().flat_map(|inst| inst.defs.iter().copied()).filter_map(physical);
+        let vectors = |it: Physical| it.indices().filter(move |_| it.file == File::Vector);
+        let implicit = |flag, set: Scalars| if inst.op.has(flag) { set } else { 0 };
+        let m0 = 1 << Physical::M0;
+        Self {
+            reads: scalars(read()) | implicit(Flags::READS_EXEC, EXEC) | implicit(Flags::READS_M0, m0),
+            writes: scalars(written()) | implicit(Flags::WRITES_EXEC, EXEC) | implicit(Flags::WRITES_M0, m0),
+            named_writes: scalars(written()),
+            vector_reads: read().flat_map(vectors).collect(),
+            vector_writes: written().flat_map(vectors).collect(),
+        }
+    }
+}
+
+fn immediate(inst: &Inst) -> u64 {
+    inst.uses.iter().find_map(|&it| if let Operand::Const(bits) = it { Some(bits) } else { None }).unwrap_or(0)
+}
+
+/// Whether an instruction is an `s_waitcnt_depctr` with all of this field zero.
+fn waits_for(inst: &Inst, field: u64) -> bool {
+    inst.op == Op::s_waitcnt_depctr && immediate(inst) & field == 0
+}
+
+#[derive(Clone)]
+enum Rules {
+    None,
+    WaitStates(Box<WaitStates>),
+    Errata(Errata),
+    Forwarding(Box<Forwarding>),
+}
+
+#[derive(Clone)]
+pub struct Hazards {
+    processor: &'static Processor,
+    wave_size: u32,
+    rules: Rules,
+    /// The last vector instruction was a compare that wrote `exec`.
+    after_cmpx: bool,
+}
+
+impl Hazards {
+    pub fn new(processor: &'static Processor, wave_size: u32) -> Self {
+        let has = |feature| processor.features.contains(feature);
+        let rules = match processor.generation {
+            Generation::Gfx9 => Rules::WaitStates(Box::default()),
+            // The processors that have one of these errata have them all.
+            Generation::Gfx10 if has(Feature::VmemToScalarWriteHazard) => Rules::Errata(Errata::default()),
+            Generation::Gfx11 => {
+                Rules::Forwarding(Box::new(Forwarding::new(has(Feature::ValuTransUseHazard), wave_size == 64)))
+            }
+            _ => Rules::None,
+        };
+        Self { processor, wave_size, rules, after_cmpx: false }
+    }
+
+    /// Moves past an instruction. The error says what had to come before it.
+    #[inline]
+    pub fn step(&mut self, inst: &Inst, footprint: &Footprint) -> Result<(), String> {
+        match &mut self.rules {
+            Rules::None => return Ok(()),
+            // Compilers treat each function alone, and count on a call or a return taking long enough.
+            _ if matches!(inst.op, Op::s_swappc_b64 | Op::s_setpc_b64) => {
+                *self = Self::new(self.processor, self.wave_size);
+            }
+            Rules::WaitStates(rules) => return rules.step(inst, footprint),
+            Rules::Errata(rules) => rules.step(inst, footprint)?,
+            Rules::Forwarding(rules) => rules.step(inst, footprint)?,
+        }
+        if inst.op.format().is_vector_alu() && inst.op != Op::v_nop {
+            let permutes = matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32 | Op::v_permlane64_b32);
+            let follows = std::mem::replace(&mut self.after_cmpx, footprint.writes & EXEC != 0);
+            if follows && permutes && self.processor.features.contains(Feature::VcmpxPermlaneHazard) {
+                return Err("another vector instruction must stand between v_cmpx and a permlane".into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! One worker, from its loading to its end.
+
+use std::pin::pin;
+
+use futures::future::{Either, select};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
+use wavelens_protocol::{Query, Reply};
+
+use super::{Job, Shared, VERSIONS_DIFFER};
+use crate::browser::sleep;
+use crate::widgets::{CompilerHost, to_js};
+
+/// How long an answer that nobody wants any more may hold up the next. A new worker has to compile everything again.
+const PATIENCE_SECONDS: u32 = 3;
+const HUNG_SECONDS: u32 = 180;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Build {
+    /// Small, for the first result. It cannot run kernels.
+    Starter,
+    /// Optimised for speed.
+    Full,
+}
+
+pub(super) enum Failure {
+    /// `function` and `pass` are the last that were begun.
+    Panic { function: String, pass: String, reason: String },
+    /// The worker was killed or given up. Another may well succeed.
+    Gone,
+    /// Another would fail in the same way.
+    Fault(String),
+}
+
+pub(super) struct Worker {
+    pub build: Build,
+    host: CompilerHost,
+    /// The text in each of its slots.
+    texts: [Option<Shared<String>>; 2],
+}
+
+impl Worker {
+    pub fn new(build: Build) -> Self {
+        let name = if build == Build::Starter { "starter" } else { "worker" };
+        Self { build, host: CompilerHost::new(name), texts: [None, None] }
+    }
+
+    /// Whether it has loaded, so that a query would not have to wait for that.
+    pub fn is_ready(&self) -> bool {
+        self.host.is_ready()
+    }
+
+    pub async fn answer(&mut self, job: &Job, quarantines: &[Query]) -> Result<Reply, Failure> {
+        let version = JsFuture::from(self.host.ready()).await;
+        let version =
+            version.map_err(|_| Failure::Fault("the compiler could not be loaded: reload the page".into()))?;
+        if version != env!("CARGO_PKG_VERSION") {
+            return Err(Failure::Fault(VERSIONS_DIFFER.into()));
+        }
+        match select(pin!(self.exchange(job, quarantines)), pin!(overdue(job))).await {
+            Either::Left((reply, _)) => reply,
+            Either::Right((failure, _)) => Err(failure),
+        }
+    }
+
+    async fn exchange(&mut self, job: &Job, quarantines: &[Query]) -> Result<Reply, Failure> {
+        for (slot, text) in [(0, Some(&job.inputs.main)), (1, job.inputs.other.as_ref())] {
+            let Some(text) = text.filter(|&text| self.texts[usize::from(slot)].as_ref() != Some(text)) else {
+                continue;
+            };
+            let reply = self.send(&Query::SetInput { slot, text: text.to_string() }).await?;
+            if !matches!(reply, Reply::Done) {
+                return Ok(reply);
+            }
+            self.texts[usize::from(slot)] = Some(text.clone());
+            for quarantine in quarantines {
+                self.send(quarantine).await?;
+            }
+        }
+        self.send(&job.query).await
+    }
+
+    async fn send(&self, query: &Query) -> Result<Reply, Failure> {
+        let crashed = |crash: JsValue| match (crash.as_string(), serde_wasm_bindgen::from_value(crash)) {
+            (Some(message), _) => Failure::Fault(format!("internal error: {message}")),
+            (None, Ok((function, pass, reason))) => Failure::Panic { function, pass, reason },
+            (None, _) => Failure::Gone,
+        };
+        let reply = JsFuture::from(self.host.ask(to_js(query))).await.map_err(crashed)?;
+        serde_wasm_bindgen::from_value(reply).map_err(|_| Failure::Fault(VERSIONS_DIFFER.into()))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.host.stop();
+    }
+}
+
+/// Finishes when a job is no longer worth waiting for.
+async fn overdue(job: &Job) -> Failure {
+    let mut unwanted_seconds = 0;
+    for _ in 0..HUNG_SECONDS {
+        sleep(1000).await;
+        unwanted_seconds += u32::from(job.reply.is_canceled());
+        if unwanted_seconds >= PATIENCE_SECONDS {
+            return Failure::Gone;
+        }
+    }
+    Failure::Fault(format!("the compiler gave no answer in {HUNG_SECONDS} seconds, and was stopped"))
+}
