@@ -175,7 +175,7 @@ pub struct Link {
     /// The view that the link opens on
     #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(wavelens_driver::protocol::VIEWS))]
     pub view: Option<String>,
-    /// Compare with these flags on top of the others
+    /// Compare with a baseline, which has these flags on top of the others
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     pub against: Option<String>,
     /// Keep only the selected function and what it needs, for a shorter link
@@ -262,9 +262,12 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Invocation, Re
             kept.push(value.map_or(format!("--{name}"), |value| format!("--{name}={value}")).into());
             kept.extend(words.by_ref().take(usize::from(value.is_none() && argument.get_action().takes_values())));
         } else if name.starts_with('O') || is_llvm_switch(name) || FLAGS.iter().any(|flag| flag.name() == name) {
-            level = level.or(name.strip_prefix('O').filter(|level| !level.is_empty()).map(str::to_owned));
-            let mut rest = words.by_ref().map(|word| word.to_string_lossy().into_owned());
+            let mut last = flag.to_owned();
+            let mut rest =
+                words.by_ref().map(|word| word.to_string_lossy().into_owned()).inspect(|word| last.clone_from(word));
             notes.extend(config.apply_flag(flag, &mut rest).map_err(Rejection::Flag)?);
+            // However it was spelt, a level that was accepted ends in its digit.
+            level = last.pop().filter(|_| name.starts_with('O')).or(level);
         } else {
             let dashes = &flag[..flag.len() - bare.len()];
             let known =
@@ -277,6 +280,7 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Invocation, Re
     let matches = grammar().try_get_matches_from(kept).map_err(Rejection::Clap)?;
     let Arguments { command } = Arguments::from_arg_matches(&matches).map_err(Rejection::Clap)?;
     if let (Command::Opt(_), Some(level)) = (&command, level) {
+        notes.extend(config.passes.is_some().then(|| format!("-O{level} has no effect beside a list of passes")));
         config.passes.get_or_insert(vec![format!("default<O{level}>")]);
     }
     Ok(Invocation { command, config, notes })

@@ -72,6 +72,10 @@ impl<'a> Console<'a> {
         self.collected = common.json.then(Vec::new);
     }
 
+    pub fn collect_for_json(&mut self) {
+        self.collected.get_or_insert_default();
+    }
+
     pub fn check_distinct(&self, input: &Path) -> Result<(), Diagnostic> {
         files::check_distinct(self.output.as_deref(), input).map_err(Diagnostic::error)
     }

@@ -3,6 +3,13 @@ import { kernel } from "./kernels";
 
 const mine = kernel("  store i32 %lane, ptr addrspace(1) %out", "mine");
 
+test("a file in UTF-16 opens", async ({ explorer, page }) => {
+  await explorer.open();
+  const buffer = Buffer.from(`\ufeff${kernel("", "from_windows")}`, "utf16le");
+  await page.locator(".pane.input input[type=file]").setInputFiles({ name: "k.ll", mimeType: "text/plain", buffer });
+  await expect(explorer.command).toContainText("--function=from_windows");
+});
+
 test("the editor highlights, shows verdicts in place and completes intrinsics", async ({ explorer, page }) => {
   await explorer.open();
   await expect(explorer.editor.locator(".t-global").first()).toHaveText("@welcome");

@@ -95,3 +95,36 @@ fn the_manual_has_the_registry_s_options_and_flags() {
         assert!(manual.contains(&format!("`{}", flag.spelling)), "docs/command-line.md lacks {}", flag.spelling);
     }
 }
+
+const STORES: &str = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+  %unused = add i32 1, 2
+  store i32 7, ptr addrspace(1) %p
+  ret void
+}";
+
+#[test]
+fn run_prints_one_json_document() {
+    let output = wavelens(&["run", "--json", "-mcpu=gfx900"], STORES);
+    let json: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!((&json["buffers"]["0"][0], &json["version"]), (&7.into(), &1.into()));
+}
+
+#[test]
+fn opt_takes_the_last_level_in_any_spelling() {
+    for (flags, optimises) in
+        [(&["-O", "2"][..], true), (&["-O=2"], true), (&["-O0", "-O2"], true), (&["-O2", "-O0"], false)]
+    {
+        assert_eq!(wavelens(&[&["opt"], flags].concat(), STORES).stdout.contains("%unused"), !optimises, "{flags:?}");
+    }
+    assert!(wavelens(&["opt", "-O2", "-passes=sink"], STORES).stderr.contains("-O2 has no effect"));
+}
+
+#[test]
+fn sweep_refuses_what_it_cannot_compare() {
+    for (flags, message) in
+        [(&["--against=-passes=sink"][..], "no -passes"), (&["--against=-O0", "--function=g"], "defines @g")]
+    {
+        let output = wavelens(&[&["sweep", "-mcpu=gfx900", "-"], flags].concat(), STORES);
+        assert!(output.status == 1 && output.stderr.contains(message), "{output:?}");
+    }
+}

@@ -49,6 +49,14 @@ fn spawn_boxed(task: LocalBoxFuture<'static, ()>) -> AbortHandle {
     handle
 }
 
+/// For a task to wait until it is the only one, or for so long at most.
+pub async fn until_alone(milliseconds: i32) {
+    const STEP: i32 = 20;
+    for _ in (0..milliseconds / STEP).take_while(|_| RUNNING.get() > 1) {
+        browser::sleep(STEP).await;
+    }
+}
+
 /// Runs `action` now and whenever what it read changes. It is boxed so that all effects share their code.
 pub fn effect(action: impl FnMut() + 'static) {
     Effect::new(Box::new(action) as Box<dyn FnMut()>);

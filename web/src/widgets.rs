@@ -3,7 +3,7 @@
 use js_sys::Promise;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlElement;
+use web_sys::{File, HtmlElement};
 
 #[wasm_bindgen(raw_module = "./bundle/page.js")]
 extern "C" {
@@ -50,6 +50,9 @@ extern "C" {
     pub fn select(this: &GraphView, block: Option<u32>);
     #[wasm_bindgen(method, js_name = toSvg)]
     pub fn to_svg(this: &GraphView) -> String;
+
+    #[wasm_bindgen(js_name = decodeFile)]
+    pub fn decode_file(file: &File) -> Promise;
 
     #[wasm_bindgen(catch, js_name = readLesson)]
     pub async fn read_lesson(markdown: &str) -> Result<JsValue, JsValue>;

@@ -21,3 +21,10 @@ export async function drawGraph(host: HTMLElement, graph: FlowGraph, onPick: (bl
 export async function readLesson(markdown: string) {
   return (await import("./lesson")).readLesson(markdown);
 }
+
+/** UTF-8, or the UTF-16 that Windows tools write, which begins with its byte-order mark. */
+export async function decodeFile(file: File): Promise<string> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  return new TextDecoder(marked).decode(bytes);
+}

@@ -49,7 +49,12 @@ fn export(session: &mut Session, kind: ExportKind, state: &State, link: &str) ->
 pub fn run(arguments: &Link, config: Config, console: &mut Console) -> Result<(), Diagnostic> {
     console.configure(&arguments.common);
     let (state, mut session) = match &arguments.open {
-        Some(link) => open(link, console)?,
+        Some(link) => {
+            if config != Config::default() || arguments.common.function.is_some() || arguments.only_function {
+                console.report(&Diagnostic::note("--open takes its settings from the link, and not from the flags"));
+            }
+            open(link, console)?
+        }
         None => make(arguments, config, console)?,
     };
     let link = format!("{}{}", arguments.base.split('#').next().unwrap_or_default(), state.to_fragment());
@@ -69,6 +74,9 @@ pub fn run(arguments: &Link, config: Config, console: &mut Console) -> Result<()
     match exported {
         Some(text) => console.print(&format!("{}\n", text.trim_end())),
         None if arguments.open.is_some() => {
+            if state.other_input.is_some() {
+                console.report(&Diagnostic::note("the link compares this input with a second one, which --json gives"));
+            }
             // The commands are comments, so that the output can be saved as the input that they name.
             let comments = commands.iter().map(|command| format!("; {}\n", command.replace(char::is_control, " ")));
             let ending = if state.input.ends_with('\n') { "" } else { "\n" };
@@ -93,6 +101,9 @@ fn open(link: &str, console: &mut Console) -> Result<(State, Session), Diagnosti
         console.report(&Diagnostic::error(warning));
     }
     let mut session = session_of(&opened.state.input);
+    if let Some(text) = opened.state.other_input.clone() {
+        session.answer(Query::SetInput { slot: 1, text });
+    }
     let mut selected = opened.state.clone();
     let warning = match compile(&mut session, &mut selected) {
         Ok(Some(pipeline)) => match selected.step.filter(|name| pipeline.steps.iter().all(|step| step.name != *name)) {

@@ -6,7 +6,7 @@ use wavelens_driver::{KernelCheck, Trial};
 
 use super::compile::show_remarks;
 use crate::arguments::Run;
-use crate::console::Console;
+use crate::console::{Console, printable};
 use crate::files::is_standard_stream;
 
 fn trial(arguments: &Run, console: &mut Console) -> Result<Trial, Diagnostic> {
@@ -31,7 +31,11 @@ pub fn run(arguments: &Run, config: &Config, console: &mut Console) -> Result<()
     show_remarks(&input, config, &arguments.common, console);
     let results = input.run(config, &trial)?;
     results.diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
-    console.print(&results.buffers.to_json())
+    let buffers = results.buffers.to_json();
+    if console.wants_json() {
+        return console.print_json(serde_json::from_str(&buffers).expect("the buffers are JSON"));
+    }
+    console.print(&buffers)
 }
 
 pub fn check(arguments: &Run, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
@@ -54,7 +58,7 @@ pub fn check(arguments: &Run, config: &Config, console: &mut Console) -> Result<
     if console.wants_json() {
         return console.print_json(json!({"kernels": checks.iter().map(check_json).collect::<Value>()}));
     }
-    console.print(&text)
+    console.print(&printable(&text))
 }
 
 fn check_json(KernelCheck { kernel, check, .. }: &KernelCheck) -> Value {

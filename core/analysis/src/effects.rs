@@ -45,7 +45,7 @@ impl Effects {
                 Self { speculatable: module.as_int(inst.operand(1)).is_some_and(is_safe), ..Self::NONE }
             }
             Op::Resume => Self { may_throw: true, ..Self::NONE },
-            Op::Phi | Op::Alloca { .. } | Op::LandingPad { .. } => Self::NONE,
+            Op::Phi | Op::Alloca { .. } | Op::LandingPad { .. } | Op::Funclet(_) => Self::NONE,
             op => Self { speculatable: !op.is_terminator(), ..Self::NONE },
         }
     }

@@ -1,5 +1,6 @@
 //! The bits of an integer that are the same whenever it is not poison.
 
+use wavelens_ir::low_bits;
 use wavelens_ir::{BinaryOp, CastOp, Function, Intrinsic, Module, Op, Value};
 
 const MAX_DEPTH: u32 = 6;
@@ -11,10 +12,6 @@ const WORKITEM_ID_BITS: u32 = 10;
 pub struct KnownBits {
     pub zeros: u64,
     pub ones: u64,
-}
-
-fn low_bits(count: u32) -> u64 {
-    u64::MAX.checked_shl(count).map_or(u64::MAX, |high| !high)
 }
 
 impl KnownBits {

@@ -69,10 +69,6 @@ impl<N: EntityRef> PostDomTree<N> {
         self.tree.dominates(post_dominator, node)
     }
 
-    pub fn common_post_dominator(&self, a: N, b: N) -> Option<N> {
-        Some(self.tree.common_dominator(a, b)).filter(|&common| common != self.exit)
-    }
-
     pub fn depth(&self, node: N) -> u32 {
         self.tree.depth(node)
     }

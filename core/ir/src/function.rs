@@ -292,10 +292,6 @@ impl Function {
         block
     }
 
-    pub fn set_block_name(&mut self, block: Block, name: Option<Name>) {
-        self.blocks[block].name = name;
-    }
-
     /// Removes a block and its instructions. Phis in its successors are the caller's to mend.
     pub fn remove_block(&mut self, block: Block) {
         while let Some(inst) = self.blocks[block].last.expand() {

@@ -63,6 +63,20 @@ keywords! {
     }
 }
 
+impl FloatPredicate {
+    /// Whether it is true of operands in this order. `None` means that one is a NaN.
+    pub fn holds(self, order: Option<std::cmp::Ordering>) -> bool {
+        let outcome = match order {
+            Some(std::cmp::Ordering::Equal) => Self::Oeq,
+            Some(std::cmp::Ordering::Greater) => Self::Ogt,
+            Some(std::cmp::Ordering::Less) => Self::Olt,
+            None => Self::Uno,
+        };
+        // Each predicate is the set of its outcomes.
+        self as u8 & outcome as u8 != 0
+    }
+}
+
 keywords! {
     AtomicOp {
         Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor", Max = "max",

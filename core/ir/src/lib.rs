@@ -4,6 +4,7 @@
 //! [`Function`] taken before a pass can still be printed after it.
 
 mod attributes;
+mod bits;
 mod builder;
 mod constants;
 mod cycles;
@@ -27,6 +28,7 @@ mod upgrade;
 mod verify;
 
 pub use attributes::{Attribute, AttributeList, AttributeSet};
+pub use bits::{low_bits, sign_extend};
 pub use builder::{Builder, Position};
 pub use constants::{Const, ConstKind, InlineAsm};
 pub use cycles::{Cycle, Cycles};

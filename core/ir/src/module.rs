@@ -106,6 +106,13 @@ crate::instruction::keywords! {
     }
 }
 
+impl Linkage {
+    /// Whether the linker may put another definition, with another meaning, in this one's place.
+    pub fn is_replaceable(self) -> bool {
+        matches!(self, Self::Weak | Self::LinkOnce | Self::Common)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum CallingConvention {
     #[default]

@@ -2,10 +2,10 @@
 
 use wavelens_ir::address_space::{PRIVATE, pointer_bits};
 use wavelens_ir::{
-    Access, AtomicOp, BinaryOp, Block, Builder, CastOp, Function, InstId, IntPredicate, Intrinsic, Op, Ordering,
+    Access, AtomicOp, BinaryOp, Block, Builder, CastOp, Function, Inst, InstId, IntPredicate, Intrinsic, Op, Ordering,
     Position, Type, Value,
 };
-use wavelens_target::is_native_atomic;
+use wavelens_target::{is_native_atomic, may_miss_scratch};
 
 use crate::{PassContext, PassResult, edit};
 
@@ -21,6 +21,13 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
             is_native_atomic(context.module, context.subtarget, &function[inst], ty, space),
             context.module.types.bits(ty) < 32,
         );
+        if may_miss_scratch(context.module, &function[inst], ty, space) {
+            divert_private(&mut Builder::before(context.module, function, inst), inst);
+            context.remarks.applied("maybe-private", &[inst], || {
+                "A 64-bit flat atomic does nothing in scratch memory, so a private address gets a plain access.".into()
+            });
+            changed = true;
+        }
         let mut builder = Builder::before(context.module, function, inst);
         let (rule, message) = match builder.function[inst].op {
             _ if space == PRIVATE => {
@@ -67,6 +74,36 @@ fn make_plain(builder: &mut Builder, inst: InstId) {
     };
     builder.value(Op::Store(access), Type::VOID, &[new, operands[0]]);
     edit::supersede(builder.function, inst, result);
+}
+
+fn divert_private(builder: &mut Builder, inst: InstId) {
+    let (pointer, before) = (builder.function[inst].operand(0), builder.function.block_of(inst));
+    let is_private = builder.intrinsic(Intrinsic::IsPrivate, &[], Type::I1, &[pointer]);
+    let done = edit::split_block(builder.module, builder.function, inst, "atomic.end");
+    let [private, shared] = ["atomic.private", "atomic.flat"]
+        .map(|name| builder.function.add_block(Some(builder.module.name(name)), Some(done)));
+    builder.position = Position::End(before);
+    builder.branch(is_private, private, shared);
+
+    builder.position = Position::End(private);
+    let private_pointer = builder.module.types.pointer(PRIVATE);
+    let mut operands = builder.function[inst].operands().to_vec();
+    operands[0] = builder.cast(CastOp::AddrSpaceCast, pointer, private_pointer);
+    let (op, ty) = (builder.function[inst].op.clone(), builder.function[inst].ty);
+    let twin = builder.insert(Inst::new(op, ty, &operands));
+    builder.jump(done);
+
+    builder.function.move_to(inst, Position::End(shared));
+    builder.position = Position::End(shared);
+    builder.jump(done);
+    if !builder.function.users(inst).is_empty() {
+        builder.position = builder.function.after_phis(done);
+        let phi = builder.phi(ty);
+        builder.function.replace_all_uses(inst, phi.into());
+        edit::set_incoming(builder.function, phi, [(private, twin.into()), (shared, inst.into())]);
+    }
+    builder.position = Position::Before(twin);
+    make_plain(builder, twin);
 }
 
 /// What a `cmpxchg` returns.

@@ -6,8 +6,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use wavelens_analysis::{Effects, reverse_postorder, underlying_object};
 use wavelens_ir::{
-    Block, Builder, CallSite, CastOp, Function, GlobalId, Inst, InstId, Intrinsic, Linkage, Module, Op, Position, Type,
-    Value,
+    Block, Builder, CallSite, CastOp, Function, GlobalId, Inst, InstId, Intrinsic, Module, Op, Position, Type, Value,
 };
 use wavelens_protocol::{FeatureGroup, TargetFlags};
 use wavelens_target::Subtarget;
@@ -121,7 +120,7 @@ fn callee_obstacle(module: &Module, caller: &Function, callee: &Function, subtar
         mode(caller, key) != mode(callee, key) && !mode(callee, key).is_some_and(|it| it.contains("dynamic"))
     };
     let convention = module.header(callee).convention;
-    let reason = if matches!(module.globals[callee.id].linkage, Linkage::Weak | Linkage::LinkOnce) {
+    let reason = if module.globals[callee.id].linkage.is_replaceable() {
         "the linker may replace its definition"
     } else if convention.is_kernel()
         || convention.is_shader()
@@ -311,6 +310,8 @@ fn inline(module: &mut Module, function: &mut Function, call: InstId, callee: &F
     let ty = function[call].ty;
     let result = match results[..] {
         [] => module.poison(ty),
+        // Unreachable code may pass a call its own result.
+        [(_, value)] if value == call.into() => module.poison(ty),
         [(_, value)] => value,
         _ => {
             let phi = Builder::before(module, function, call).phi(ty);

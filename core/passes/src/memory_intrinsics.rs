@@ -159,7 +159,7 @@ impl Loops<'_> {
                 _ => self.builder.module.types.int(width as u32 * 8),
             };
             let filler = self.transfer.source.is_none().then(|| repeat_byte(&mut self.builder, self.second, element));
-            if from.is_const() && to.is_const() {
+            if [from, to].iter().all(|&bound| self.builder.module.as_uint(bound).is_some()) {
                 self.builder.jump(body);
             } else {
                 let any = self.builder.icmp(IntPredicate::Ne, end, start);

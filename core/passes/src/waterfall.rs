@@ -3,7 +3,7 @@
 
 use wavelens_analysis::Uniformity;
 use wavelens_ir::{
-    BinaryOp, Builder, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Position, Type, Value,
+    BinaryOp, Builder, Bundle, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Position, Type, Value,
 };
 use wavelens_protocol::Scope;
 
@@ -23,9 +23,11 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
         operands.retain(|&index| uniformity.use_scope(function, *call, index) == Scope::Divergent);
         !operands.is_empty()
     });
+    let makes_token = |inst| function[inst].ty == Type::TOKEN;
+    let is_controlled = function.all_insts().any(makes_token);
     // From the end, so that splitting a block moves each instruction once.
     for (call, operands) in calls.iter().rev() {
-        wrap(context.module, function, *call, operands);
+        wrap(context.module, function, *call, operands, is_controlled);
         context.remarks.applied("waterfall", &[*call], || {
             "An operand that must be scalar is divergent, so a loop runs this once for each of its values.".into()
         });
@@ -60,7 +62,8 @@ fn scalar_operands(module: &Module, function: &Function, inst: &Inst) -> Vec<usi
     [descriptor, scalar_offset].into_iter().flatten().filter(is_words).collect()
 }
 
-fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[usize]) {
+/// `is_controlled` says that the function has convergence tokens, so that every convergent call needs one.
+fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[usize], is_controlled: bool) {
     let (before, ty) = (function.block_of(call), function[call].ty);
     let done = edit::split_block(module, function, call, "waterfall.end");
     let [header, body, latch] = ["waterfall", "waterfall.body", "waterfall.next"]
@@ -68,11 +71,23 @@ fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[
     let mut builder = Builder::at(module, function, Position::End(before), Some(call));
     builder.jump(header);
     builder.position = Position::End(header);
+    let anchor = is_controlled.then(|| builder.intrinsic(Intrinsic::ConvergenceAnchor, &[], Type::TOKEN, &[]));
     let mut agreements = Vec::new();
     for &index in operands {
         let operand = builder.function[call].operand(index);
         let first = first_lane(&mut builder, operand, &mut agreements);
         builder.function.set_operand(call, index, first);
+    }
+    if let Some(anchor) = anchor {
+        let is_read =
+            |&inst: &InstId| builder.module.intrinsic(&builder.function[inst]) == Some(Intrinsic::ReadFirstLane);
+        for read in builder.function.insts(header).filter(is_read).collect::<Vec<_>>() {
+            add_token(&mut builder, read, anchor);
+        }
+        let is_token = |&operand: &Value| builder.type_of(operand) == Type::TOKEN;
+        if let Some(index) = builder.function[call].operands().iter().position(is_token) {
+            builder.function.set_operand(call, index, anchor);
+        }
     }
     let agrees = agreements[1..].iter().fold(agreements[0], |all, &word| builder.binary(BinaryOp::And, all, word));
     builder.branch(agrees, body, latch);
@@ -89,6 +104,15 @@ fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[
         edit::set_incoming(builder.function, phi, [(header, poison), (body, call.into())]);
     }
     builder.branch(agrees, done, header);
+}
+
+fn add_token(builder: &mut Builder, call: InstId, token: Value) {
+    let mut operands = builder.function[call].operands().to_vec();
+    operands.insert(operands.len() - 1, token);
+    builder.function.set_operands(call, &operands);
+    if let Op::Call(site) = &mut builder.function[call].op {
+        site.bundles.push(Bundle { tag: builder.module.name("convergencectrl"), len: 1 });
+    }
 }
 
 /// The first active lane's value. Adds, for each word of it, whether this lane has the same.

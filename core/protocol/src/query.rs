@@ -133,7 +133,7 @@ pub enum Query {
     Matrix { unit: Unit, feature: String },
     /// Answered by `CombineTrace`.
     CombineTrace { unit: Unit },
-    /// The saturating fold's costs on every target that has a table. Answered by `CostTable`.
+    /// The saturating fold's costs on every target that has a table, whatever `config` says. Answered by `CostTable`.
     CostTable { slot: u8, config: Config },
     /// The verdict of each line of the input, for the editor. Answered by `InputVerdicts`.
     InputVerdicts { slot: u8, config: Config },

@@ -1,6 +1,6 @@
 //! Which atomic operations are single instructions.
 
-use wavelens_ir::address_space::{FLAT, GLOBAL, LOCAL};
+use wavelens_ir::address_space::{FLAT, GLOBAL, LOCAL, PRIVATE};
 use wavelens_ir::{AtomicOp, Inst, Module, Op, Type};
 use wavelens_protocol::Feature;
 
@@ -29,9 +29,23 @@ pub fn is_native_atomic(module: &Module, subtarget: &Subtarget, inst: &Inst, ty:
         (AtomicOp::FMin | AtomicOp::FMax, Type::DOUBLE, GLOBAL) => {
             device_memory && subtarget.has(Feature::AtomicFminFmaxGlobalF64)
         }
+        (AtomicOp::Xchg | AtomicOp::Add, ..) => true,
         _ => {
             use AtomicOp::*;
-            matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin | UIncWrap | UDecWrap)
+            // PCIe carries no other integer atomic to the host.
+            let reaches_memory = space == LOCAL || device_memory || says("amdgpu.no.remote.memory");
+            reaches_memory && matches!(op, Sub | And | Or | Xor | Max | Min | UMax | UMin | UIncWrap | UDecWrap)
         }
     }
+}
+
+/// Whether a flat atomic on a value of type `ty` may point into scratch memory, where it would do nothing.
+pub fn may_miss_scratch(module: &Module, inst: &Inst, ty: Type, space: u32) -> bool {
+    let excluded = module.attachment(&inst.metadata, "noalias.addrspace").and_then(|node| module.metadata_ints(node));
+    let is_excluded =
+        |ranges: Vec<_>| ranges.as_chunks().0.iter().any(|&[low, high]| (low..high).contains(&PRIVATE.into()));
+    matches!(inst.op, Op::AtomicRmw(..) | Op::CmpXchg { .. })
+        && space == FLAT
+        && module.types.bits(ty) == 64
+        && !excluded.is_some_and(is_excluded)
 }

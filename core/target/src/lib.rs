@@ -7,7 +7,7 @@ mod kernel_arguments;
 mod occupancy;
 mod subtarget;
 
-pub use atomics::is_native_atomic;
+pub use atomics::{is_native_atomic, may_miss_scratch};
 pub use costs::{ConversionCosts, ConversionShape, CostTable};
 pub use intrinsics::{IntrinsicInfo, LaneResult, MemoryEffects, ModRef};
 pub use kernel_arguments::{KernelArgument, KernelArguments};

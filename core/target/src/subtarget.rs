@@ -154,11 +154,6 @@ impl Subtarget {
         self.features.contains(feature)
     }
 
-    /// The changes to the processor's features in the order that they apply, each `+name` or `-name`.
-    pub fn feature_changes(&self) -> &[String] {
-        &self.changes
-    }
-
     /// Whether a feature of any architecture, such as `mve.fp`, was switched on or off by name.
     pub fn requested(&self, name: &str) -> Option<bool> {
         self.changes.iter().map(|change| split_sign(change)).rfind(|(changed, _)| *changed == name).map(|(_, on)| on)

@@ -1,7 +1,7 @@
 ; The amdgpu_gfx convention: inreg arguments from s4, and s4 to s29 survive a call.
 ; RUN: not wavelens llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 %s | FileCheck
 
-; CHECK-DAG: error: @reads_an_id: this input in graphics code is not supported
+; CHECK-DAG: error: @reads_an_id: cannot select llvm.amdgcn.workitem.id.x: this input in graphics code is not supported
 define amdgpu_gfx i32 @reads_an_id() {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   ret i32 %id

@@ -86,3 +86,26 @@ define float @approximate_division(float %a, float %b) {
   %r = fdiv afn float %a, %b
   ret float %r
 }
+
+; A signalling NaN would come out of v_med3_f32 as a NaN, and comes out of the clamp as 0.
+; CHECK-LABEL: median_with_0_and_1:
+; CHECK: v_max_f32_e64 v0, v0, v0 clamp
+define float @median_with_0_and_1(float %x) {
+  %r = call float @llvm.amdgcn.fmed3.f32(float 0.0, float 1.0, float %x)
+  ret float %r
+}
+
+; CHECK-LABEL: median_where_the_clamp_keeps_nans:
+; CHECK: v_med3_f32
+define float @median_where_the_clamp_keeps_nans(float %x) "amdgpu-dx10-clamp"="false" {
+  %r = call float @llvm.amdgcn.fmed3.f32(float %x, float 0.0, float 1.0)
+  ret float %r
+}
+
+; CHECK-LABEL: shader_in_ieee_mode:
+; CHECK-COUNT-2: v_max_f32
+; CHECK: v_min_f32
+define amdgpu_cs float @shader_in_ieee_mode(float %a, float %b) "amdgpu-ieee"="true" {
+  %r = call float @llvm.minimumnum.f32(float %a, float %b)
+  ret float %r
+}

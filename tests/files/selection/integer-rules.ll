@@ -150,3 +150,9 @@ define i32 @compare_into_mask(i32 inreg %u, i32 %a, i32 %b) {
   %r = select i1 %third, i32 %a, i32 %b
   ret i32 %r
 }
+
+; CHECK-LABEL: wide_rotation_by_a_constant:
+define i129 @wide_rotation_by_a_constant(i129 %x) {
+  %r = call i129 @llvm.fshl.i129(i129 %x, i129 %x, i129 3)
+  ret i129 %r
+}

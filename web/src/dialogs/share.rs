@@ -16,7 +16,13 @@ pub fn share(app: App) -> AnyView {
 }
 
 fn export_query(app: App, kind: ExportKind) -> Query {
-    Query::Export { kind, state: Box::new(app.snapshot()), link: app.link.url().unwrap_or_default() }
+    // The compiler has both texts already, and only needs to know that there is a second.
+    let other_input = app.choices.inputs.read().other.as_ref().map(|_| String::new());
+    Query::Export {
+        kind,
+        state: Box::new(State { other_input, ..app.snapshot() }),
+        link: app.link.url().unwrap_or_default(),
+    }
 }
 
 fn link(app: App) -> AnyView {

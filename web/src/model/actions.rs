@@ -7,6 +7,7 @@ use web_sys::File;
 
 use super::{InputTab, Model, Pane, Selection};
 use crate::compiler::{Inputs, Shared};
+use crate::widgets::decode_file;
 use crate::{browser, tasks};
 
 const LARGEST_FILE_MIB: f64 = 256.0;
@@ -37,6 +38,9 @@ impl Model {
     /// Takes the text that the user typed.
     pub fn edit(&self, text: String) {
         self.draft.save(self, &text);
+        if !self.results.notes.read_untracked().is_empty() {
+            self.notify("the text has changed: check that each pinned note is still on its instruction".into());
+        }
         self.choices.state.update(|state| {
             if state.function.as_ref().is_none_or(|name| !text.contains(name)) {
                 leave_function(state, None);
@@ -75,7 +79,7 @@ impl Model {
             self.notify(format!("{} is larger than the {LARGEST_FILE_MIB} MiB that wavelens can read", file.name()));
             return None;
         }
-        let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+        let text = JsFuture::from(decode_file(file)).await.ok().and_then(|text| text.as_string());
         if text.is_none() {
             self.notify(format!("could not read {}", file.name()));
         }

@@ -17,6 +17,9 @@ const LARGEST_EDITED_BYTES: usize = 8 << 20;
 /// Typing waits this long for each 100 KB of text before it is compiled, so a kernel does not wait at all.
 const PAUSE_MILLISECONDS: usize = 40;
 
+/// The editor is fetched after the first result, unless that takes this long.
+const PATIENCE_MILLISECONDS: i32 = 1500;
+
 pub fn input_pane(app: App) -> AnyView {
     let shows = move |tab| app.input_tab.get() == tab;
     let tab =
@@ -78,6 +81,7 @@ fn editor(app: App) -> AnyView {
         let Some(host) = host.get().filter(|_| has_answered.get()) else { return };
         let (on_edit, on_pick) = (callback(move |_| *edits.write() += 1), callback(move |line| pick_line(app, line)));
         tasks::spawn(async move {
+            tasks::until_alone(PATIENCE_MILLISECONDS).await;
             match create_editor(&host, on_edit, on_pick).await {
                 Ok(editor) => widget.set(Some(Box::leak(Box::new(editor.unchecked_into())))),
                 Err(_) => app.notify("could not load the editor: reload the page".into()),

@@ -65,15 +65,15 @@ struct Entry {
 }
 
 fn trials(arguments: &Sweep, config: &Config, console: &mut Console) -> Result<Vec<Trial>, Diagnostic> {
-    if config.passes.is_some() {
-        return Err(Diagnostic::error(
-            "sweep compares llc's code, so it takes no -passes; try --against '--disable PASS'",
-        ));
-    }
     let mut with = |base: &Config, flags: &str| {
         let mut config = base.clone();
         for note in config.apply_flags(flags).map_err(Diagnostic::error)? {
             console.report(&Diagnostic::note(note));
+        }
+        if config.passes.is_some() {
+            return Err(Diagnostic::error(
+                "sweep compares llc's code, so it takes no -passes; try --against '--disable PASS'",
+            ));
         }
         config.check_amdgcn_names()?;
         Ok::<_, Diagnostic>(config)
@@ -149,6 +149,9 @@ fn sweep_file(path: &Path, bytes: &[u8], trials: &[Trial], only: Option<&str>) -
 
 pub fn run(arguments: &Sweep, config: &Config, console: &mut Console) -> Result<(), Diagnostic> {
     console.configure(&arguments.common);
+    if matches!(arguments.format, Format::Json) {
+        console.collect_for_json();
+    }
     let trials = trials(arguments, config, console)?;
     if arguments.common.remarks {
         console.report(&Diagnostic::note("sweep prints no remarks: run llc --remarks on a file that it names"));
@@ -184,6 +187,9 @@ pub fn run(arguments: &Sweep, config: &Config, console: &mut Console) -> Result<
     {
         console.report(&Diagnostic::error("some functions met an internal error; please report it"));
         console.fail_internally();
+    }
+    if let Some(name) = arguments.common.function.as_ref().filter(|_| entries.is_empty()) {
+        return Err(Diagnostic::error(format!("no file defines @{name}")));
     }
     entries.sort_by_key(|entry| entry.trial);
     match arguments.format {

@@ -24,7 +24,9 @@ pub fn promises_no_alias(module: &Module, a: &Inst, b: &Inst) -> bool {
 /// Whether an access's `!tbaa` says that its memory never changes.
 pub fn is_immutable(module: &Module, inst: &Inst) -> bool {
     let nodes = Nodes(module);
-    module.attachment(&inst.metadata, "tbaa").is_some_and(|tag| nodes.number(tag, 3) == Some(1))
+    module
+        .attachment(&inst.metadata, "tbaa")
+        .is_some_and(|tag| nodes.tag(tag).is_some() && nodes.number(tag, 3) == Some(1))
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Which threads a convergent operation involves.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module};
+use wavelens_ir::{Function, GlobalId, InstId, Module};
 use wavelens_protocol::Scope;
 use wavelens_target::IntrinsicInfo;
 
@@ -31,7 +31,7 @@ fn infer(module: &Module, callee: GlobalId) -> Scope {
     let mut seen = FxHashSet::default();
     let mut pending = vec![callee];
     while let Some(callee) = pending.pop() {
-        let replaceable = matches!(module.globals[callee].linkage, Linkage::Weak | Linkage::LinkOnce);
+        let replaceable = module.globals[callee].linkage.is_replaceable();
         match (known_by_name(module.global_name(callee)), module.body(callee)) {
             (_, Some(body)) if !replaceable => {
                 for inst in body.all_insts().filter(|&inst| Effects::of(module, body, inst).convergent) {

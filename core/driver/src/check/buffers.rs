@@ -6,7 +6,7 @@ use wavelens_protocol::{Buffers, ElementType};
 /// How far floats may differ.
 #[derive(Clone, Copy)]
 pub struct Tolerance {
-    /// Any NaN is as good as another, also in a buffer of integers.
+    /// The kernel made a NaN, so one is as good as another even in a buffer of integers.
     pub nans: bool,
     /// A float may move in its last few bits.
     pub rounding: bool,
@@ -32,7 +32,7 @@ impl Tolerance {
         const ROUNDING: u64 = 16;
         let both_nan = || format_of(element).is_some_and(|format| format.is_nan(before) && format.is_nan(after));
         before == after
-            || self.nans && both_nan()
+            || (self.nans || element.is_float()) && both_nan()
             || self.rounding && element.is_float() && before.abs_diff(after) <= ROUNDING
     }
 }

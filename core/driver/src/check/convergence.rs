@@ -90,7 +90,8 @@ impl<'a> Meetings<'a> {
     /// The first instance of the later run that has no match in this one, or a barrier that has gone.
     ///
     /// With `shared_ids` an instruction is the same in both runs, unless a pass merged or copied it.
-    pub fn compare<'m>(&'m self, later: &'m Meetings, shared_ids: bool) -> Option<Change<'m>> {
+    /// With `may_add` the pass is meant to bring in convergent operations of its own.
+    pub fn compare<'m>(&'m self, later: &'m Meetings, shared_ids: bool, may_add: bool) -> Option<Change<'m>> {
         if self.undefined.or(later.undefined).is_some() || self.truncated || later.truncated {
             return None;
         }
@@ -107,7 +108,8 @@ impl<'a> Meetings<'a> {
             let related = |site: &Site| {
                 *site == after.site || !later_sites.contains(site) || !earlier_sites.contains(&after.site)
             };
-            by_members.get(&after.members[..]).is_some_and(|sites| !shared_ids || sites.iter().any(related))
+            may_add && !earlier_sites.contains(&after.site)
+                || by_members.get(&after.members[..]).is_some_and(|sites| !shared_ids || sites.iter().any(related))
         };
         // Another compiler may bring in operations of its own, so only those that it left as many of are compared.
         let census = |run: &'m Meetings<'m>| {

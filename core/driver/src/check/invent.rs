@@ -1,5 +1,6 @@
 //! Inputs for a kernel that came without any.
 
+use rustc_hash::FxHashSet;
 use wavelens_analysis::underlying_object;
 use wavelens_exec::{Budget, Fault, FaultKind, Parameter, ParameterKind};
 use wavelens_ir::{FloatKind, Function, Intrinsic, Module, Op, Type, TypeKind, Value};
@@ -16,16 +17,26 @@ pub enum Numbers {
     Large,
     /// For a kernel that the others drive out of bounds.
     Tiny,
+    /// The last resort: every byte is 1, in a small workgroup.
+    Ones,
 }
 
 impl Numbers {
-    pub const ALL: [Numbers; 3] = [Self::Small, Self::Large, Self::Tiny];
+    pub const ALL: [Numbers; 4] = [Self::Small, Self::Large, Self::Tiny, Self::Ones];
+
+    /// `obstacle` is the first fault, if nothing has run so far. Ones would hide most faults but that of bounds.
+    pub fn is_worth_trying(self, obstacle: Option<&Fault>) -> bool {
+        self != Self::Ones || obstacle.is_some_and(|fault| fault.kind == FaultKind::OutOfBounds)
+    }
 }
 
 /// The lengths of buffer to try, in elements.
 const LENGTHS: [usize; 3] = [512, 1 << 13, 1 << 17];
 /// Beyond this many elements in all, buffers stop growing.
 const MAX_ELEMENTS: usize = 1 << 21;
+
+/// How many copies of a pointer are searched for an access.
+const MOST_FOLLOWED: usize = 16;
 
 /// What is known of an argument beyond its size.
 #[derive(Clone, Copy)]
@@ -38,8 +49,8 @@ struct Hint {
 pub struct Inventor<'a> {
     kernel: &'a str,
     parameters: Vec<(Parameter, Hint)>,
-    /// The usual workgroup, and the one that goes with tiny numbers.
-    workgroups: [[u32; 3]; 2],
+    /// The usual workgroup, and those that go with tiny numbers and with ones.
+    workgroups: [[u32; 3]; 3],
 }
 
 impl<'a> Inventor<'a> {
@@ -68,7 +79,7 @@ impl<'a> Inventor<'a> {
             has_rows = kernel.all_insts().any(|inst| module.intrinsic(&kernel[inst]) == Some(Intrinsic::WorkitemIdY));
         }
         // Several waves if the kernel allows it, so that every scope of uniformity is put to the test.
-        let workgroups = [(2 * signature.wave_size, 16), (64, 8)].map(|(wanted, width)| {
+        let workgroups = [(2 * signature.wave_size, 16), (64, 8), (16, 4)].map(|(wanted, width)| {
             let size = wanted.max(least).min(signature.max_workgroup_size.unwrap_or(u32::MAX));
             let chosen = if has_rows && size.is_multiple_of(width) { [width, size / width, 1] } else { [size, 1, 1] };
             signature.required_workgroup_size.unwrap_or(chosen)
@@ -109,7 +120,7 @@ impl<'a> Inventor<'a> {
             let data = (0..count).map(|position| scalar(element, numbers, noise(position), hint.bits)).collect();
             Argument { kind: ArgumentKind::Value, element, data }
         });
-        let workgroup @ [x, y, z] = self.workgroups[usize::from(numbers == Numbers::Tiny)];
+        let workgroup @ [x, y, z] = self.workgroups[(numbers as usize).saturating_sub(1)];
         Launch { kernel: self.kernel.to_owned(), grid: [x.saturating_mul(2), y, z], workgroup, args: args.collect() }
     }
 }
@@ -117,19 +128,50 @@ impl<'a> Inventor<'a> {
 /// The first invented launch that runs to its end, or else the first of all.
 pub fn first_runnable(code: &Code, flags: &TargetFlags, kernel: &str, budget: Budget) -> Result<Launch, Fault> {
     let inventor = Inventor::new(code, flags, kernel)?;
-    let attempt = |numbers| inventor.fitted(numbers, |launch| code.run(flags, launch, budget, None));
-    // A barrier that fails is worth seeing, and would be hidden by a smaller workgroup.
-    let is_telling =
-        |result: &Result<_, Fault>| result.as_ref().err().is_none_or(|fault| fault.kind == FaultKind::Barrier);
-    let runnable = Numbers::ALL.into_iter().map(attempt).find(|(_, result)| is_telling(result));
-    Ok(runnable.map_or_else(|| inventor.launch(Numbers::Small, LENGTHS[0]), |(launch, _)| launch))
+    let mut obstacle = None;
+    for numbers in Numbers::ALL {
+        if numbers.is_worth_trying(obstacle.as_ref()) {
+            match inventor.fitted(numbers, |launch| code.run(flags, launch, budget, None)) {
+                // A barrier that fails is worth seeing, and would be hidden by a smaller workgroup.
+                (_, Err(fault)) if fault.kind != FaultKind::Barrier => _ = obstacle.get_or_insert(fault),
+                (launch, _) => return Ok(launch),
+            }
+        }
+    }
+    Ok(inventor.launch(Numbers::Small, LENGTHS[0]))
 }
 
-/// The type of the first access through a parameter.
+/// The type of the first access through a parameter. It follows the pointer through stack variables, where
+/// unoptimised code keeps it, and into callees.
 fn accessed_type(module: &Module, kernel: &Function, index: u32) -> Option<Type> {
-    let through = |pointer| underlying_object(module, kernel, pointer) == Value::Param(index);
-    let access = kernel.all_insts().map(|inst| &kernel[inst]).find(|inst| inst.pointer().is_some_and(through))?;
-    Some(if matches!(access.op, Op::Store(_)) { kernel.type_of(module, access.operand(0)) } else { access.ty })
+    let mut pending = vec![(kernel, Value::Param(index))];
+    let mut seen = FxHashSet::default();
+    while let Some((function, pointer)) = pending.pop().filter(|_| seen.len() < MOST_FOLLOWED) {
+        if !seen.insert((function.id, pointer)) {
+            continue;
+        }
+        let object = |value| underlying_object(module, function, value);
+        for inst in function.all_insts().map(|inst| &function[inst]) {
+            match (&inst.op, inst.pointer().map(object)) {
+                (Op::Store(_), Some(base)) if base == pointer => {
+                    return Some(function.type_of(module, inst.operand(0)));
+                }
+                (_, Some(base)) if base == pointer => return Some(inst.ty),
+                (Op::Store(_), Some(variable)) if object(inst.operand(0)) == pointer => {
+                    let reloads = function.all_insts().filter(|&load| {
+                        matches!(function[load].op, Op::Load(_)) && object(function[load].operand(0)) == variable
+                    });
+                    pending.extend(reloads.map(|load| (function, load.into())));
+                }
+                (Op::Call(_), _) if let Some(callee) = module.callee(inst).and_then(|callee| module.body(callee)) => {
+                    let passed = (0..).zip(inst.arguments()).filter(|&(_, &argument)| object(argument) == pointer);
+                    pending.extend(passed.map(|(index, _)| (&**callee, Value::Param(index))));
+                }
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 fn element_type(module: &Module, ty: Type) -> Option<ElementType> {
@@ -160,6 +202,7 @@ fn buffer_element(element: ElementType, numbers: Numbers, noise: u64) -> u64 {
         (Numbers::Small, _) => noise % 64,
         (Numbers::Large, _) => noise >> (64 - 8 * element.size()),
         (Numbers::Tiny, _) => noise % 2,
+        (Numbers::Ones, _) => 0x0101_0101_0101_0101 >> (64 - 8 * element.size()),
     }
 }
 
@@ -168,7 +211,7 @@ fn scalar(element: ElementType, numbers: Numbers, noise: u64, bits: u32) -> u64 
     let value = match numbers {
         Numbers::Small => 5 + 2 * (noise % 4),
         Numbers::Large => 70 + 2 * (noise % 16),
-        Numbers::Tiny => 1,
+        Numbers::Tiny | Numbers::Ones => 1,
     };
     if element.is_float() { element.float_bits(value as f64 / 4.0) } else { value % (1 << bits) }
 }

@@ -98,8 +98,11 @@ impl Judge<'_> {
         let name = module.global_name(kernel.id);
         let compared = vec![false; self.versions.len()];
         let mut hearing = Hearing { judge: self, module, kernel, analyst, skipped: Vec::new(), compared };
-        let (mut launches, mut finding, mut obstacle) = (Vec::new(), None, None);
+        let (mut launches, mut finding, mut obstacle) = (Vec::new(), None, None::<(Launch, Fault)>);
         for numbers in Numbers::ALL.into_iter().take(if self.trial.launch.is_some() { 1 } else { usize::MAX }) {
+            if !numbers.is_worth_trying(obstacle.as_ref().map(|(_, fault)| fault).filter(|_| launches.is_empty())) {
+                break;
+            }
             let reference = |launch: &Launch| hearing.run(&self.versions[0], launch, self.trial.budget());
             let (launch, run) = match &self.trial.launch {
                 Some(launch) => (launch.clone(), reference(launch)),
@@ -239,7 +242,7 @@ impl<'a> Hearing<'a> {
         let witness = if hidden { later } else { earlier };
         let floats = || witness.latitudes().map(|(latitude, _)| latitude).filter(|&latitude| is_float(latitude));
         let rounding = floats().any(|latitude| self.judge.excuse(latitude, version).is_some());
-        let tolerance = Tolerance { nans: floats().next().is_some(), rounding };
+        let tolerance = Tolerance { nans: floats().any(|latitude| latitude == Latitude::Nan), rounding };
         let mismatch = buffers::compare(&earlier.outcome.buffers, &later.outcome.buffers, tolerance);
         let meetings = earlier.notes.as_ref().map(|notes| &notes.meetings);
         if let Some(site) = meetings.and_then(|meetings| meetings.undefined) {
@@ -251,9 +254,9 @@ impl<'a> Hearing<'a> {
         if meetings.is_some_and(|meetings| meetings.truncated) {
             self.skip("convergence was not compared, since the kernel runs too many convergent operations".to_owned());
         }
-        let change = meetings
-            .zip(later.notes.as_ref())
-            .and_then(|(before, notes)| before.compare(&notes.meetings, self.judge.shared_ids));
+        let change = meetings.zip(later.notes.as_ref()).and_then(|(before, notes)| {
+            before.compare(&notes.meetings, self.judge.shared_ids, version.step == "amdgpu-waterfall")
+        });
         if mismatch.is_none() && change.is_none() {
             return Ok(true);
         }

@@ -18,8 +18,8 @@ pub(super) fn address(session: &mut Session, view: &View) -> Answer<String> {
         source.insert_str(0, &format!("; LLVM has no flag for what wavelens was also given: {}\n", missing.join(" ")));
     }
     let mut flags = lit::target_flags(config, &history.subtarget);
-    flags
-        .push(config.passes.as_ref().map_or(lit::level_flag(config), |passes| format!("-passes={}", passes.join(","))));
+    let passes = config.passes.as_ref().map(|passes| Vec::from_iter(passes.iter().map(|pass| lit::llvm_pass(pass))));
+    flags.push(passes.map_or(lit::level_flag(config), |passes| format!("-passes={}", passes.join(","))));
     let compiler =
         json!({"id": if config.passes.is_some() { "opttrunk" } else { "llctrunk" }, "options": shell_words(&flags)});
     let state = json!({"sessions": [{"id": 1, "language": "llvm", "source": source, "compilers": [compiler]}]});

@@ -54,6 +54,15 @@ fn ir_checks(module: &Module, function: &Function) -> String {
     checks
 }
 
+/// What LLVM's `opt` must be given to run a pass on its own.
+pub(super) fn llvm_pass(pass: &str) -> &str {
+    match pass {
+        "licm" => "loop-mssa(licm)",
+        "instcombine" => "instcombine<no-verify-fixpoint>",
+        other => other,
+    }
+}
+
 /// The test of one IR pass, on the user's own input if the pass has work to do there, else on what it was given.
 fn opt_test(timeline: &Timeline, view: &View, index: usize) -> Answer<(String, String, Module)> {
     let ((compilation, history), step) = (timeline.compiled()?, &timeline.pipeline.steps[index]);
@@ -68,7 +77,7 @@ fn opt_test(timeline: &Timeline, view: &View, index: usize) -> Answer<(String, S
     }
     let mut flags = vec!["-S".to_owned()];
     flags.extend(target_flags(&config, &history.subtarget));
-    flags.push(format!("-passes={}", if step.pass == "licm" { "loop-mssa(licm)" } else { &step.pass }));
+    flags.push(format!("-passes={}", llvm_pass(&step.pass)));
     let checks = match result.module.body(history.id).filter(|_| !result.module.globals[history.id].removed) {
         Some(function) => ir_checks(&result.module, function),
         None => directive("CHECK-NOT", &format!("{}(", input.global_text(history.id))),
@@ -105,7 +114,10 @@ pub(super) fn test(session: &mut Session, view: &View) -> Answer<String> {
     let timeline = session.timeline(&view.unit)?;
     let index = timeline.find(&view.step)?;
     let (run, checks, input) = match timeline.pipeline.steps[index].stage {
-        Stage::Optimise | Stage::Prepare => opt_test(&timeline, view, index)?,
+        // LLVM makes waterfall loops in machine code.
+        Stage::Optimise | Stage::Prepare if timeline.pipeline.steps[index].pass != "amdgpu-waterfall" => {
+            opt_test(&timeline, view, index)?
+        }
         _ if view.unit.config.passes.is_some() => return Err("select one of the passes to make a test of".to_owned()),
         _ => llc_test(&timeline, view)?,
     };

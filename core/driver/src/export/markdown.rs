@@ -86,8 +86,9 @@ fn command(unit: &Unit) -> String {
 fn compared(session: &mut Session, view: &View, other: Option<&Unit>) -> Answer<(Point, Point)> {
     let after = view.unit.at(&view.step, Side::After);
     Ok(match (other, &view.state.from_step) {
-        (Some(other), _) => match session.compare(&view.unit, other)?.parting {
-            Some((left, right)) => (view.unit.at(&left, Side::After), other.at(&right, Side::After)),
+        // As on the page, the other side is the baseline.
+        (Some(other), _) => match session.compare(other, &view.unit)?.parting {
+            Some((theirs, ours)) => (other.at(&theirs, Side::After), view.unit.at(&ours, Side::After)),
             None => (after.clone(), after),
         },
         (None, Some(from)) => (view.unit.at(from, Side::After), after),
@@ -108,7 +109,7 @@ pub(super) fn comment(session: &mut Session, view: &View) -> Answer<String> {
     let (function, step) = (code(&format!("@{}", unit.function)), code(&after.step));
     let what = match (&other, diff.hunks.is_empty()) {
         (Some(_), true) => "A and B give the same".to_owned(),
-        (Some(_), false) => format!("A (-) and B (+) part at {}", code(&before.step)),
+        (Some(_), false) => format!("A (-) and B (+) part at {step}"),
         (None, true) => format!("{step} changes nothing"),
         (None, false) if before.side == Side::After => format!("from {} to {step}", code(&before.step)),
         (None, false) => format!("before and after {step}"),
@@ -122,8 +123,8 @@ pub(super) fn comment(session: &mut Session, view: &View) -> Answer<String> {
     }
     match &other {
         Some(other) => {
-            text += &figures(&[("A", &pipeline.outcome), ("B", &session.pipeline(other)?.outcome)]);
-            text += &fenced("sh", &format!("{}  # A\n{}  # B", command(unit), command(other)));
+            text += &figures(&[("A", &session.pipeline(other)?.outcome), ("B", &pipeline.outcome)]);
+            text += &fenced("sh", &format!("{}  # A\n{}  # B", command(other), command(unit)));
         }
         None => text += &(figures(&[("Result", &pipeline.outcome)]) + &fenced("sh", &command(unit))),
     }

@@ -198,6 +198,15 @@ fn notes(module: &Module, config: &Config, plan: &Plan, functions: &[History], o
             plan.generates_code && functions.iter().any(is_generic),
             "no processor is named, so this is for 'generic': gfx9 with every optional feature off (-mcpu= names one)",
         ),
+        (
+            plan.generates_code && module.verbatim.iter().any(|line| line.starts_with("module asm")),
+            "`module asm` is left out of the assembly",
+        ),
+        (
+            plan.generates_code
+                && ["llvm.global_ctors", "llvm.global_dtors"].iter().any(|it| module.find_global(it).is_some()),
+            "no kernel is made to run the global constructors and destructors",
+        ),
         (functions.iter().any(overrides), "a function's own \"target-cpu\" wins over -mcpu, unless you add --retarget"),
         (
             optimised && config.options.pipeline_optimise == PipelineOptimise::Auto,

@@ -169,3 +169,17 @@ fn repack(pieces: &[Piece], registers: &Registers, lane: usize) -> Cell {
     }
     whole
 }
+
+impl Executor<'_, '_, '_, '_> {
+    #[inline]
+    pub fn watch_for_nans(&mut self, action: &Action) {
+        if let Action::Compute { dest, operation, .. } = action
+            && let Some(format) = operation.result.float
+        {
+            let row = self.registers.get(*dest);
+            if lanes_of(self.lanes).any(|lane| format.is_nan(row.bits[lane])) {
+                self.machine.use_latitude(Latitude::Nan, self.site);
+            }
+        }
+    }
+}

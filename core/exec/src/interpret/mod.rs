@@ -108,6 +108,7 @@ impl<'a> Interpreter<'a> {
             .decode(kernel, Some(&signature.parameters))
             .map_err(|message| Fault::new(FaultKind::Unsupported, message))?;
         for waves in machine.dispatch.grid().workgroups() {
+            machine.budget.spend(machine.globals.static_lds_bytes / 512)?;
             machine.lds.forget();
             machine.run_workgroup(&program, waves)?;
         }

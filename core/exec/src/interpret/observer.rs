@@ -18,7 +18,7 @@ pub enum Latitude {
     FastMath,
     /// The hardware may round differently, or approximate.
     Inexact,
-    /// Float arithmetic ran, and the sign and payload of any NaN that it made are not specified.
+    /// Float arithmetic made a NaN, whose sign and payload are not specified.
     Nan,
     /// An address was used as a number.
     Address,

@@ -263,6 +263,7 @@ impl<'a> WaveState<'a> {
             let mut executor = Executor { machine, registers: &mut registers, stack, wave, site, active, lanes };
             for action in &program.actions[step.actions.clone()] {
                 executor.run(action)?;
+                executor.watch_for_nans(action);
             }
             match &step.control {
                 None => self.finish_step(machine),

@@ -1,6 +1,6 @@
 //! What a kernel's descriptor and metadata ask for, and the state in which its waves therefore start.
 
-use wavelens_gcn::asm::{Descriptor, KernelMetadata};
+use wavelens_gcn::asm::{Descriptor, KernelMetadata, unescaped};
 use wavelens_gcn::mir::Physical;
 use wavelens_protocol::{Feature, Generation, Processor};
 
@@ -68,7 +68,9 @@ pub struct Kernel {
 
 fn find<'a>(image: &Image<'a>, name: &str) -> Result<(&'a Descriptor<'a>, KernelMetadata<'a>), String> {
     let descriptors = &image.file.descriptors;
-    let Some(descriptor) = descriptors.iter().find(|descriptor| descriptor.name == name) else {
+    let Some(descriptor) =
+        descriptors.iter().find(|descriptor| descriptor.name == name || unescaped(descriptor.name) == name)
+    else {
         if image.file.symbols.contains_key(name) {
             return Err(format!(
                 "@{name} has no .amdhsa_kernel descriptor: only kernels compiled for amdhsa can be launched"
@@ -80,7 +82,7 @@ fn find<'a>(image: &Image<'a>, name: &str) -> Result<(&'a Descriptor<'a>, Kernel
             if names.is_empty() { "none".into() } else { names.join(", ") }
         ));
     };
-    let metadata = image.file.metadata(name);
+    let metadata = image.file.metadata(&unescaped(descriptor.name));
     Ok((
         descriptor,
         metadata.ok_or_else(|| format!("@{name} is not in the .amdgpu_metadata, which gives its arguments"))?,
@@ -96,7 +98,7 @@ impl Kernel {
         let (descriptor, metadata) = find(image, name)?;
         // A descriptor's values are sizes, so nothing is loaded.
         let memory = &mut Memory::default();
-        let entry = image.symbol(name, memory, 0)?;
+        let entry = image.symbol(descriptor.name, memory, 0)?;
         let entry = image.index(entry as u64).ok_or_else(|| format!("@{name} has no code"))?;
         let mut sizes = Image::new(image.file);
         let mut field = |key: &str, usual: u32| match descriptor.field(key) {

@@ -3,6 +3,7 @@
 //! In a [`Word`] here, unknown bits keep whatever value the computation gave them.
 
 use wavelens_gcn::mir::{File, Operand, Physical, Reg};
+pub use wavelens_ir::low_bits;
 
 use super::Stop;
 use crate::fault::FaultKind;
@@ -52,11 +53,6 @@ pub fn rearrange(word: Word, how: impl Fn(u64) -> u64) -> Word {
 #[inline]
 pub fn combine(a: Word, b: Word, how: impl Fn(u64, u64) -> u64) -> Word {
     Word { bits: how(a.bits, b.bits), unknown: how(a.unknown, b.unknown) }
-}
-
-#[inline]
-pub fn low_bits(count: u32) -> u64 {
-    u64::MAX.checked_shr(64 - count.min(64)).unwrap_or(0)
 }
 
 #[inline]

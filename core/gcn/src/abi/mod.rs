@@ -2,10 +2,12 @@
 
 mod access;
 mod calls;
+mod float_mode;
 mod inputs;
 mod module;
 
 pub use access::widest_access;
 pub use calls::{Convention, Location, Locations, RESULT_VGPRS};
+pub use float_mode::FloatMode;
 pub use inputs::{FRAME_POINTER, Inputs, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_POINTER, uses_flat_scratch};
 pub use module::{ModuleFacts, extent, input_of};

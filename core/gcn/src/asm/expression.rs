@@ -20,8 +20,16 @@ pub fn evaluate(text: &str, resolve: &mut Resolver) -> Result<i64, String> {
 
 /// Splits a symbol, which may be in quotes, from what follows it.
 pub(super) fn split_symbol(text: &str) -> (&str, &str) {
-    if let Some(parts) = text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
-        return parts;
+    if let Some(quoted) = text.strip_prefix('"') {
+        let mut is_escaped = false;
+        let is_closing = |byte| {
+            let closes = byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            closes
+        };
+        if let Some(end) = quoted.bytes().position(is_closing) {
+            return (&quoted[..end], &quoted[end + 1..]);
+        }
     }
     text.split_at(text.bytes().position(|c| !c.is_ascii_alphanumeric() && !b"_.$".contains(&c)).unwrap_or(text.len()))
 }

@@ -39,7 +39,7 @@ impl<'a> KernelMetadata<'a> {
                 section = key;
             }
             match section {
-                ".name" => is_wanted = value == kernel,
+                ".name" => is_wanted = super::unescaped(value) == kernel,
                 ".max_flat_workgroup_size" => metadata.max_workgroup_size = value.parse().ok(),
                 ".reqd_workgroup_size" => {
                     let sizes = value.split(['[', ',', ']']).filter_map(|size| size.trim().parse::<u32>().ok());

@@ -75,3 +75,18 @@ pub fn quoted_symbol(name: &str) -> String {
     }
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r"))
 }
+
+/// A name as it was before it was put in quotes, for the assembler or for YAML.
+pub fn unescaped(text: &str) -> String {
+    let (mut name, mut rest) = (String::new(), text.chars());
+    while let Some(each) = rest.next() {
+        name.push(match if each == '\\' { rest.next() } else { None } {
+            None => each,
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('x') => u8::from_str_radix(&rest.by_ref().take(2).collect::<String>(), 16).map_or('x', char::from),
+            Some(other) => other,
+        });
+    }
+    name
+}

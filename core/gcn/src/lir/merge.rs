@@ -60,7 +60,8 @@ impl Group {
     fn must_end_at(&self, other: &NodeData) -> bool {
         let own = &self.members[0].access.memory;
         let Some(access) = other.access().filter(|access| access.memory.ordering.is_none()) else {
-            return other.has_effect && !own.invariant;
+            let reads_stored = self.op == Opcode::Store && other.memory().is_some_and(|read| own.may_overlap(read));
+            return other.has_effect && !own.invariant || reads_stored;
         };
         if self.op == Opcode::Load && other.op == Opcode::Load || !own.may_overlap(&access.memory) {
             return false;
@@ -78,7 +79,7 @@ impl Merger<'_> {
         let mut open: Vec<Group> = Vec::new();
         for (position, &node) in block.iter().enumerate() {
             let data = &self.graph[node];
-            if !data.has_effect && data.op != Opcode::Load {
+            if !data.has_effect && data.memory().is_none() {
                 continue;
             }
             let mut ended: Vec<Group> = open.extract_if(.., |group| group.must_end_at(data)).collect();

@@ -15,6 +15,7 @@ mod simplify;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelens_ir::{FloatPredicate, GlobalId, InstId, IntPredicate};
+pub use wavelens_ir::{low_bits, sign_extend};
 
 pub use self::build::Builder;
 pub use self::known::Known;
@@ -50,14 +51,6 @@ impl Ty {
     pub fn mask(self) -> u64 {
         low_bits(self.bits())
     }
-}
-
-pub fn low_bits(count: u32) -> u64 {
-    u64::MAX.checked_shr(64u32.saturating_sub(count)).unwrap_or(0)
-}
-
-pub fn sign_extend(value: u64, bits: u32) -> i64 {
-    (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -229,6 +222,15 @@ impl NodeData {
         match self.detail.as_deref() {
             Some(Detail::Access(access)) => Some(access),
             _ => None,
+        }
+    }
+
+    /// The memory that it touches, as a plain access or as an intrinsic.
+    pub fn memory(&self) -> Option<&Memory> {
+        match self.detail.as_deref()? {
+            Detail::Access(access) => Some(&access.memory),
+            Detail::Machine(machine) => machine.memory.as_ref(),
+            Detail::Registers { .. } => None,
         }
     }
 }

@@ -95,30 +95,32 @@ impl Floats<'_, '_> {
 
     /// Rounds to nearest.
     fn of_integer(self, value: Node, bits: u32, signed: bool) -> Node {
+        self.of_leading_bits(value, bits, signed, self.bits())
+    }
+
+    /// Converts the `seen` leading bits, the last of which also stands for all below it.
+    fn of_leading_bits(self, value: Node, bits: u32, signed: bool, seen: u32) -> Node {
         let (l, ints) = (self.l, self.l.ints(bits));
         let value = ints.clean(value, signed);
         if bits <= 32 || !ints.is_wide() && l.known(value).fits(32, signed) {
             return self.of_dword(l.low(value), signed);
         }
-        if !ints.is_wide() && self.format == Float::Double {
+        if !ints.is_wide() && seen == 64 {
             return self.fma(
                 self.of_dword(l.high(value), signed),
                 self.number(TWO_32),
                 self.of_dword(l.low(value), false),
             );
         }
-        // Shift the magnitude to the top, and let one sticky bit stand for all that the conversion does not see.
         let padded = l.ints(ints.ty().bits());
         let magnitude = if signed { padded.abs(value) } else { value };
-        let zeros = l.umin(l.low(padded.count_zeros(IntOp::LeadingZeros, magnitude, true)), padded.bits - self.bits());
+        let zeros = l.umin(l.low(padded.count_zeros(IntOp::LeadingZeros, magnitude, true)), padded.bits - seen);
         let dwords = l.dwords(padded.shift(IntOp::Shl, magnitude, zeros));
-        let (rest, kept) = dwords.split_at(dwords.len() - (self.bits() / 32) as usize);
+        let (rest, kept) = dwords.split_at(dwords.len() - (seen / 32) as usize);
         let mut kept = kept.to_vec();
         kept[0] = l.or(kept[0], l.umin(rest.iter().fold(l.dword(0), |any, &dword| l.or(any, dword)), 1));
-        let result = self.scale(
-            self.of_integer(l.concat(&kept), self.bits(), false),
-            l.sub(l.dword(padded.bits - self.bits()), zeros),
-        );
+        let result =
+            self.scale(self.of_integer(l.concat(&kept), seen, false), l.sub(l.dword(padded.bits - seen), zeros));
         let top = l.dwords(value)[dwords.len() - 1];
         if signed {
             self.copy_sign(result, if self.format == Float::Double { l.pair(0, top) } else { top })
@@ -226,7 +228,8 @@ impl Lowering<'_> {
                 // What a float would round, a half cannot hold; but a bfloat can.
                 let rounds_twice = self.float_kind(inst.ty) == Some(FloatKind::BFloat) && from > 24;
                 let format = if rounds_twice { Float::Double } else { self.conversion_format(inst.ty)? };
-                let convert = |value| self.floats(format).of_integer(self.as_number(value), from, signed);
+                let (floats, seen) = (self.floats(format), if rounds_twice { 32 } else { self.floats(format).bits() });
+                let convert = |value| floats.of_leading_bits(self.as_number(value), from, signed, seen);
                 self.each_lane(operands, |[value]| Ok(self.demote(convert(value), format, inst.ty)))
             }
             _ => self.each_lane(operands, |[value]| Ok(self.resize(value, from, to, signed))),

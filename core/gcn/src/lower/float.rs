@@ -7,7 +7,6 @@ use super::{Lowered, Lowering, Parts, unsupported};
 use crate::isa;
 use crate::isa::Op::{self, *};
 use crate::lir::{Float, IntOp, Node, Opcode, Ty, low_bits};
-use crate::mir::Kind;
 
 /// An operation's instruction for halves, floats and doubles.
 pub type Forms = [Op; 3];
@@ -132,6 +131,17 @@ impl Floats<'_, '_> {
         self.l.select(self.compare(FloatPredicate::Ord, a, b), self.apply(forms, &[a, b]), self.number(f64::NAN))
     }
 
+    /// An addend that is too small to change even a double still decides a tie when the sum is narrowed.
+    fn with_trace_of_addend(self, sum: Node, [a, b, addend]: [Node; 3]) -> Node {
+        let product = self.mul(a, b);
+        let is_lost = self.l.and(
+            self.compare(FloatPredicate::Oeq, sum, product),
+            self.compare(FloatPredicate::One, addend, self.number(0.0)),
+        );
+        let trace = self.copy_sign(self.number(1.0 / (1u64 << 45) as f64), self.mul(product, addend));
+        self.l.select(is_lost, self.mul(product, self.add(self.number(1.0), trace)), sum)
+    }
+
     pub fn round_away(self, value: Node) -> Node {
         let whole = self.apply(TRUNC, &[value]);
         let half_way = self.compare(FloatPredicate::Oge, self.abs(self.sub(value, whole)), self.number(0.5));
@@ -167,11 +177,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn flushes_single_denormals(&self) -> bool {
-        let attributes = self.module.header(self.function).attributes.function;
-        let mode = ["denormal-fp-math-f32", "denormal-fp-math"]
-            .iter()
-            .find_map(|key| self.module.attribute_text(attributes, key));
-        mode.is_some_and(|mode| matches!(mode, "preserve-sign" | "preserve-sign,preserve-sign"))
+        self.mode.denormals_32 == 0
     }
 
     fn is_quiet(&self, value: Node, format: Float) -> bool {
@@ -185,7 +191,7 @@ impl<'a> Lowering<'a> {
             Opcode::Valu(op) => {
                 op.info().defs()[0].ty == [isa::Type::F16, isa::Type::F32, isa::Type::F64][format as usize]
             }
-            _ => self.kind == Kind::Shader,
+            _ => !self.mode.ieee,
         }
     }
 
@@ -288,7 +294,9 @@ impl<'a> Lowering<'a> {
         let promoted = self.scalar_bits(ty) == 16 && self.working_format(ty)? == Float::Single;
         let format = if promoted { Float::Double } else { self.working_format(ty)? };
         self.each_float_in(format, (operands, ty), |floats, args| {
-            Ok(floats.apply(forms, &flip(args, floats.sign_bit())))
+            let args = flip(args, floats.sign_bit());
+            let sum = floats.apply(forms, &args);
+            Ok(if promoted { floats.with_trace_of_addend(sum, args) } else { sum })
         })
     }
 

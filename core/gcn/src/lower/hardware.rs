@@ -183,12 +183,9 @@ impl Lowering<'_> {
     }
 
     fn median(&self, floats: Floats, args: [Node; 3]) -> Node {
-        let attributes = self.module.header(self.function).attributes.function;
-        // Without this mode a clamped NaN stays one, where the median is 0.
-        let clamps_nan = self.module.attribute_text(attributes, "amdgpu-dx10-clamp") != Some("false");
         let bounds = [floats.number(0.0), floats.number(1.0)];
         match args.into_iter().find(|arg| !bounds.contains(arg)) {
-            Some(value) if clamps_nan && bounds.iter().all(|bound| args.contains(bound)) => {
+            Some(value) if self.mode.dx10_clamp && bounds.iter().all(|bound| args.contains(bound)) => {
                 self.note("median-to-clamp", "The median of a value, 0 and 1 is what the clamp modifier gives.");
                 self.pure(Opcode::Clamped(MAX[floats.format as usize]), floats.ty(), &[value, value])
             }

@@ -89,8 +89,8 @@ impl Lowering<'_> {
                 tied |= shares_first;
                 args.push(match constraint {
                     Constraint::Immediate => match self.module.as_int(argument) {
-                        Some(value) => self.dword(value as i64),
-                        None => return unsupported("an immediate of inline assembly that is not an integer constant"),
+                        Some(value) if i32::try_from(value).is_ok() => self.dword(value as i64),
+                        _ => return unsupported("an immediate of inline assembly that is not a 32-bit constant"),
                     },
                     _ => self.packed(argument)?,
                 });

@@ -131,6 +131,13 @@ impl Ints<'_, '_> {
         let l = self.l;
         let amount = match self.bits.is_power_of_two() {
             true => l.and(l.low(amount), self.bits - 1),
+            false
+                if self.bits > 64
+                    && l.dwords(amount)[1..].iter().all(|&dword| l.as_constant(dword) == Some(0))
+                    && let Some(amount) = l.as_constant(l.low(amount)) =>
+            {
+                l.dword(amount % u64::from(self.bits))
+            }
             false => l.low(self.divide(amount, self.constant(self.bits.into()), false, true)?),
         };
         let on_vector_unit = l.divergent.get();

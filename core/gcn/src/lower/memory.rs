@@ -231,7 +231,10 @@ impl Lowering<'_> {
         let extends_sign = |&user| matches!(self.function[user].op, ir::Op::Cast(CastOp::SExt | CastOp::SiToFp));
         let signed = matches!(inst.ty, Type::I8 | Type::I16) && users.iter().all(extends_sign);
         let parts = self.load_value(self.place(inst, inst.operand(0), access, inst.ty)?, inst.ty, signed)?;
-        let range = self.module.attachment(&inst.metadata, "range").and_then(|node| self.module.metadata_ints(node));
+        // Outside its range the value is poison, and a `freeze` would make ordinary bits of that.
+        let holds = |_: &_| !self.has_freeze || self.module.attachment(&inst.metadata, "noundef").is_some();
+        let range = self.module.attachment(&inst.metadata, "range").filter(holds);
+        let range = range.and_then(|node| self.module.metadata_ints(node));
         match (range.as_deref(), &parts[..]) {
             (Some(&[low, high]), &[value])
                 if low < high && matches!(inst.ty, Type::I16 | Type::I32 | Type::I64) && !signed =>

@@ -38,7 +38,7 @@ use wavelens_target::Subtarget;
 
 use self::entry::Entry;
 use self::phis::Phis;
-use crate::abi::{Convention, ModuleFacts};
+use crate::abi::{Convention, FloatMode, ModuleFacts};
 use crate::lir::{Builder, Graph, Node, Opcode};
 use crate::mir::{self, Kind};
 use crate::steps::{Refusal, Steps};
@@ -115,6 +115,8 @@ struct Lowering<'a> {
     uniformity: Uniformity,
     kind: Kind,
     convention: Convention,
+    mode: FloatMode,
+    has_freeze: bool,
     lds: BTreeMap<GlobalId, u64>,
     entry: Entry,
     values: SecondaryMap<InstId, Parts>,
@@ -172,6 +174,8 @@ pub fn legalize(module: &Module, facts: &ModuleFacts, function: &ir::Function, s
         uniformity: Uniformity::new(module, function, steps.subtarget, steps.options.uniformity_precision),
         kind,
         convention: module.header(function).convention.into(),
+        mode: FloatMode::of(module, module.header(function)),
+        has_freeze: function.all_insts().any(|inst| function[inst].op == Op::Freeze),
         lds,
         entry: Entry::default(),
         values: SecondaryMap::new(),
@@ -233,7 +237,7 @@ impl Lowering<'_> {
             Op::ICmp(predicate) => self.integer_compare(inst, *predicate),
             Op::FCmp(predicate) => self.float_compare_lanes(inst, *predicate),
             Op::Select => self.select_instruction(inst),
-            Op::Freeze => Ok(self.parts(inst.operand(0))?.into_iter().map(|part| self.defined(part)).collect()),
+            Op::Freeze => Ok(self.parts(inst.operand(0))?.into_iter().map(|part| self.frozen(part)).collect()),
             Op::GetElementPtr { source } => self.element_pointer(inst, *source),
             Op::ExtractElement => self.extract_element(inst),
             Op::InsertElement => self.insert_element(inst),
@@ -258,6 +262,15 @@ impl Lowering<'_> {
                 smallvec![self.first_lane(value)]
             }
             _ => parts,
+        }
+    }
+
+    fn frozen(&self, value: Node) -> Node {
+        match self.op(value) {
+            Opcode::Undef | Opcode::Concat if self.ty(value).bits() > 32 => {
+                self.concat(&self.dwords(value).into_iter().map(|dword| self.defined(dword)).collect::<Parts>())
+            }
+            _ => self.defined(value),
         }
     }
 

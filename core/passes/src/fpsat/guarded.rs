@@ -74,13 +74,7 @@ impl Guards<'_> {
             let Op::FCmp(predicate) = test.op else { return None };
             let [left, right] =
                 [0, 1].map(|side| test.operand(side)).map(|it| if it == source { Some(input) } else { self.float(it) });
-            let outcome = match left?.partial_cmp(&right?) {
-                Some(std::cmp::Ordering::Equal) => 1,
-                Some(std::cmp::Ordering::Greater) => 2,
-                Some(std::cmp::Ordering::Less) => 4,
-                None => 8,
-            };
-            value = select.operand(if predicate as u8 & outcome != 0 { 1 } else { 2 });
+            value = select.operand(if predicate.holds(left?.partial_cmp(&right?)) { 1 } else { 2 });
         }
         Some(value)
     }

@@ -1,7 +1,7 @@
 //! Rules for vectors, aggregates, addresses and what the compiler is asked at compile time.
 
 use wavelens_analysis::Address;
-use wavelens_ir::{ConstKind, Flags, Intrinsic, Linkage, Op, Type, TypeKind, Value};
+use wavelens_ir::{ConstKind, Flags, Intrinsic, Op, Type, TypeKind, Value};
 
 use super::Site;
 use super::constants::{as_const, member, vector};
@@ -83,7 +83,7 @@ pub fn read_constant(site: &mut Site) -> Option<Value> {
     };
     let global = &module.globals[global];
     let is_set_by_host = global.qualifiers.iter().any(|&word| module.text(word) == "externally_initialized");
-    let is_final = !is_set_by_host && !matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common);
+    let is_final = !is_set_by_host && !global.linkage.is_replaceable();
     let mut part = global.as_variable().filter(|variable| variable.constant && is_final)?.initializer?;
     let mut offset = u64::try_from(address.offset).ok()?;
     while offset != 0 || module.const_type(part) != ty {

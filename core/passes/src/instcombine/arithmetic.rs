@@ -20,7 +20,8 @@ pub fn put_constant_second(site: &mut Site) -> Option<Value> {
                 if let Op::Call(call) = &mut op {
                     call.attributes.params.clear();
                 }
-                return site.rewrite(op, &[second, first, site.operand(2)], Flags::all());
+                let operands = [&[second, first], &site.inst().operands()[2..]].concat();
+                return site.rewrite(op, &operands, Flags::all());
             }
             _ => return None,
         },

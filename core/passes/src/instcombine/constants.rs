@@ -112,12 +112,8 @@ fn scalar(module: &mut Module, op: &Op, intrinsic: Option<Intrinsic>, ty: Type, 
             Some(module.boolean(holds(predicate, order)))
         }
         Op::FCmp(predicate) => {
-            let outcome = match as_float(module, first)?.partial_cmp(&as_float(module, last)?)? {
-                Ordering::Equal => 1,
-                Ordering::Greater => 2,
-                Ordering::Less => 4,
-            };
-            Some(module.boolean(predicate as u8 & outcome != 0))
+            let order = as_float(module, first)?.partial_cmp(&as_float(module, last)?)?;
+            Some(module.boolean(predicate.holds(Some(order))))
         }
         Op::FNeg => from_float(module, ty, -as_float(module, first)?),
         Op::Cast(op) => cast(module, op, ty, first),

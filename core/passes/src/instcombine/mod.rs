@@ -176,11 +176,8 @@ fn combine(function: &mut Function, context: &mut PassContext, all_rules: bool) 
 }
 
 fn describe(rule: &str) -> String {
-    wavelens_protocol::RULES
-        .iter()
-        .find(|info| info.name == rule)
-        .map(|info| format!("{}.", info.help))
-        .unwrap_or_default()
+    let info = wavelens_protocol::RULES.iter().find(|info| info.name == rule);
+    format!("{}.", info.expect("the protocol declares every rule").help)
 }
 
 #[derive(Default)]

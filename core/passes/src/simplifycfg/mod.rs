@@ -17,9 +17,11 @@ const MOST_ROUNDS: usize = 12;
 /// Says whether it changed anything at a block.
 type Rule = fn(&mut Simplifier, Block) -> bool;
 
+const CONSTANT_BRANCH: (&str, Rule) = ("constant-branch", edges::fold_constant_branch);
+
 /// Under their names in [`wavelens_protocol::RULES`].
 const RULES: &[(&str, Rule)] = &[
-    ("constant-branch", edges::fold_constant_branch),
+    CONSTANT_BRANCH,
     ("merge-blocks", edges::absorb_successor),
     ("thread-edge", edges::thread_known_edges),
     ("branch-to-select", speculate::branch_to_select),
@@ -49,7 +51,7 @@ pub fn fold_constant_branches(function: &mut Function, context: &mut PassContext
         branch.blocks().len() > 1
             && branch.operands().first().is_some_and(|&selector| context.module.as_uint(selector).is_some())
     };
-    function.blocks().any(is_decided) && simplify(function, context, &RULES[..1])
+    function.blocks().any(is_decided) && simplify(function, context, &[CONSTANT_BRANCH])
 }
 
 fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'static str, Rule)]) -> bool {

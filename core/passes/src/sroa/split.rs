@@ -6,7 +6,7 @@ use wavelens_ir::{Access, BinaryOp, Builder, Function, Inst, InstId, Module, Op,
 
 use super::uses::{Kind, Leaf, Refusal, Touch, Uses, leaves};
 use crate::edit;
-use crate::memory_intrinsics::repeat_byte;
+use crate::memory_intrinsics::{Transfer, repeat_byte};
 
 /// Beyond this, a copy would become more loads and stores than it is worth.
 const MOST_LEAVES: usize = 256;
@@ -64,7 +64,8 @@ fn find_cells(module: &mut Module, function: &Function, alloca: InstId, uses: &U
                         });
                     }
                     let start = offset + leaf.offset;
-                    typed.entry((start, start + module.types.store_size(leaf.ty))).or_insert(leaf.ty);
+                    let known = typed.entry((start, start + module.types.store_size(leaf.ty))).or_insert(leaf.ty);
+                    *known = holding_both(module, *known, leaf.ty);
                 }
             }
             Kind::Transfer(_) if !transfers.insert(touch.inst) => {
@@ -90,13 +91,30 @@ fn find_cells(module: &mut Module, function: &Function, alloca: InstId, uses: &U
     for ((&start, change), &end) in cuts.iter().zip(cuts.keys().skip(1)) {
         covers = [covers[0] + change[0], covers[1] + change[1]];
         if covers[0] > 0 {
-            let ty = typed.get(&(start, end)).copied().unwrap_or_else(|| module.types.int((end - start) as u32 * 8));
+            let holds_all = |&ty: &Type| covers == [1, 0] || module.types.bits(ty).is_multiple_of(8);
+            let ty = typed.get(&(start, end)).copied().filter(holds_all);
+            let ty = ty.unwrap_or_else(|| module.types.int((end - start) as u32 * 8));
             cells.push(Cell { start, end, ty });
         } else if covers[1] > 0 {
             cut_copied(module, declared.as_deref().unwrap_or_default(), start, end, &mut cells);
         }
     }
     Ok(cells)
+}
+
+/// The type of a cell that is accessed as both of these, which take the same bytes.
+fn holding_both(module: &mut Module, first: Type, second: Type) -> Type {
+    let types = &mut module.types;
+    let bits = 8 * types.store_size(first);
+    match first {
+        _ if first == second => first,
+        // Only a vector keeps a poison lane apart from the others.
+        _ if types.vector_len(second).is_some() && types.vector_len(first).is_none() && types.bits(second) == bits => {
+            second
+        }
+        _ if types.bits(first) == bits => first,
+        _ => types.int(bits as u32),
+    }
 }
 
 /// Bytes that are only copied follow the declared type where they can, and go by words elsewhere.
@@ -153,7 +171,9 @@ impl Rewriter<'_> {
                     return edit::supersede(self.builder.function, inst, whole);
                 }
             }
-            Kind::Transfer(transfer) => {
+            Kind::Transfer(traced) => {
+                // The other address may be a load of this variable, and replaced by now.
+                let transfer = Transfer::of(self.builder.module, &self.builder.function[inst]).unwrap_or(traced);
                 let is_written = transfer.destination == touch.pointer;
                 for index in self.covered(offset, touch.size) {
                     let Cell { start, ty, .. } = self.cells[index];

@@ -66,7 +66,7 @@ impl Plan {
         let step = types.store_size(element);
         let len = uses.size / step;
         if len > MOST_ELEMENTS || uses.size.div_ceil(4) > MOST_REGISTERS.min(budget) {
-            return refuse("too-large", alloca, "It would take too many registers.");
+            return refuse("too-large", alloca, "It has too many elements, or would take too many registers.");
         }
         for touch in &uses.touches {
             let address = Address::of(module, function, touch.pointer);

@@ -5,19 +5,10 @@ mod integer;
 mod target;
 
 use wavelens_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic};
+pub use wavelens_ir::{low_bits, sign_extend};
 
 pub use self::integer::Integer;
 use crate::float::Format;
-
-#[inline]
-pub const fn low_bits(count: u32) -> u64 {
-    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
-}
-
-#[inline]
-pub fn sign_extend(value: u64, bits: u32) -> i64 {
-    (value << (64 - bits)) as i64 >> (64 - bits)
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {

@@ -130,6 +130,8 @@ impl Decoder<'_, '_> {
         }
         if first.float.is_some() {
             self.note_float_latitude(inst, function);
+            // Whether it makes a NaN is seen when it runs.
+            self.latitude.take_if(|latitude| *latitude == Latitude::Nan);
         }
         for index in 0..dest.len / result.rows() {
             let operands = inputs.map(|(rows, number)| element_of(rows, number, index));

@@ -139,6 +139,7 @@ fn packed(module: &Module, numbers: &[Const], size: u64) -> Vec<u8> {
 
 /// An address or a number for the assembler to work out. What it cannot is left to fail there, by name.
 fn expression(module: &Module, value: Const) -> String {
+    let bits = |value| module.types.bits(module.const_type(value));
     let unknown = || quoted_symbol(&module.const_text(value));
     match module.const_kind(value) {
         ConstKind::Global(global) => symbols::name(module, *global),
@@ -150,6 +151,10 @@ fn expression(module: &Module, value: Const) -> String {
                     let space = module.types.address_space(module.const_type(value));
                     (if matches!(space, Some(LOCAL | PRIVATE | REGION)) { "-1" } else { "0" }).to_owned()
                 }
+                Op::Cast(CastOp::IntToPtr) if let Some(number) = module.as_uint(operands[0].into()) => {
+                    number.to_string()
+                }
+                Op::Cast(CastOp::AddrSpaceCast) if bits(operands[0]) != bits(value) => unknown(),
                 Op::Cast(_) => operand(0),
                 Op::Binary(BinaryOp::Add) => format!("({}+{})", operand(0), operand(1)),
                 Op::Binary(BinaryOp::Sub) => format!("({}-{})", operand(0), operand(1)),

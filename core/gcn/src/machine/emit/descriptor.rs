@@ -4,37 +4,10 @@ use wavelens_ir::CallingConvention;
 use wavelens_protocol::{Feature, Generation};
 
 use super::Entry;
-use crate::abi::{Inputs, uses_flat_scratch};
+use crate::abi::{FloatMode, Inputs, uses_flat_scratch};
 use crate::machine::resources::last_workitem_id;
 use crate::machine::startup::scalar_argument_dwords;
 use crate::mir::Kind;
-
-/// The floating-point mode that a function's attributes ask for.
-struct Mode {
-    /// Bit 0 keeps denormal operands, and bit 1 denormal results.
-    denormals_32: u32,
-    denormals_16_64: u32,
-    ieee: bool,
-    dx10_clamp: bool,
-}
-
-impl Mode {
-    fn of(entry: &Entry) -> Self {
-        let denormals = |text: Option<&str>| {
-            let text = text.unwrap_or_default();
-            let (results, operands) = text.split_once(',').unwrap_or((text, text));
-            u32::from(operands != "preserve-sign") | u32::from(results != "preserve-sign") << 1
-        };
-        let general = entry.attribute("denormal-fp-math");
-        let flag = |key, usual| entry.attribute(key).map_or(usual, |value| value == "true");
-        Self {
-            denormals_32: denormals(entry.attribute("denormal-fp-math-f32").or(general)),
-            denormals_16_64: denormals(general),
-            ieee: flag("amdgpu-ieee", entry.compiled.function.kind != Kind::Shader),
-            dx10_clamp: flag("amdgpu-dx10-clamp", true),
-        }
-    }
-}
 
 fn has_stack(entry: &Entry) -> bool {
     entry.usage.scratch_bytes > 0
@@ -44,7 +17,7 @@ fn has_stack(entry: &Entry) -> bool {
 
 pub fn kernel_descriptor(out: &mut String, entry: &Entry, name: &str) {
     let (function, subtarget, usage) = (&entry.compiled.function, &entry.compiled.subtarget, &entry.usage);
-    let (mode, has) = (Mode::of(entry), |input| u64::from(function.inputs.contains(input)));
+    let (mode, has) = (FloatMode::of(entry.module, entry.header), |input| u64::from(function.inputs.contains(input)));
     let (rdna, manual_scratch) = (subtarget.generation() >= Generation::Gfx10, !uses_flat_scratch(subtarget));
     let fields: [(&str, u64, bool); 29] = [
         ("group_segment_fixed_size", function.lds_size.into(), true),
@@ -100,7 +73,7 @@ fn stage(convention: CallingConvention) -> (&'static str, u32) {
 /// `PGM_RSRC1` and `PGM_RSRC2`, each with its address.
 fn resource_registers(entry: &Entry) -> [(u32, u32); 2] {
     let (function, subtarget) = (&entry.compiled.function, &entry.compiled.subtarget);
-    let (mode, (stage, address)) = (Mode::of(entry), stage(entry.header.convention));
+    let (mode, (stage, address)) = (FloatMode::of(entry.module, entry.header), stage(entry.header.convention));
     let rdna = subtarget.generation() >= Generation::Gfx10;
     let blocks = |count: u32, granule: u32| count.max(1).div_ceil(granule) - 1;
     let mut first = blocks(entry.usage.vgprs, 256 / subtarget.wave_size())

@@ -178,7 +178,16 @@ impl<'a> Round<'a> {
             used.extend(place.map(|index| Physical { file: group.file, index, width: group.width() as u8 }));
         }
         [STACK_POINTER, FRAME_POINTER, RETURN_ADDRESS].into_iter().for_each(|register| used.remove(register));
+        let mut clobbered = RegisterSet::default();
+        let inline_asm =
+            function.blocks.values().flat_map(|block| &block.insts).filter(|inst| inst.op == Op::p_inline_asm);
+        clobbered.extend(
+            inline_asm.flat_map(|inst| &inst.defs).filter_map(|def| def.physical()).filter(|def| is_allocatable(*def)),
+        );
         let is_lost = |register: Physical| {
+            if clobbered.overlaps(register) && (register.overlaps(RETURN_ADDRESS) || register == FRAME_POINTER) {
+                return true;
+            }
             let lost_in_call = !function.frame.calls.is_empty()
                 && (register.overlaps(RETURN_ADDRESS)
                     || register == FRAME_POINTER

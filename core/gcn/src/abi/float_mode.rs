@@ -1,0 +1,33 @@
+//! The floating-point mode that a function's attributes ask for.
+
+use wavelens_ir::{FunctionHeader, Module};
+
+#[derive(Clone, Copy)]
+pub struct FloatMode {
+    /// Bit 0 keeps denormal operands, and bit 1 denormal results.
+    pub denormals_32: u32,
+    pub denormals_16_64: u32,
+    /// Minimum and maximum take notice of a signalling NaN.
+    pub ieee: bool,
+    /// Clamping makes 0 of a NaN.
+    pub dx10_clamp: bool,
+}
+
+impl FloatMode {
+    pub fn of(module: &Module, header: &FunctionHeader) -> Self {
+        let attribute = |key| module.attribute_text(header.attributes.function, key);
+        let denormals = |text: Option<&str>| {
+            let text = text.unwrap_or_default();
+            let (results, operands) = text.split_once(',').unwrap_or((text, text));
+            u32::from(operands != "preserve-sign") | u32::from(results != "preserve-sign") << 1
+        };
+        let general = attribute("denormal-fp-math");
+        let flag = |key, usual| attribute(key).map_or(usual, |value| value == "true");
+        Self {
+            denormals_32: denormals(attribute("denormal-fp-math-f32").or(general)),
+            denormals_16_64: denormals(general),
+            ieee: flag("amdgpu-ieee", !header.convention.is_shader()),
+            dx10_clamp: flag("amdgpu-dx10-clamp", true),
+        }
+    }
+}
