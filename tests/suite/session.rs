@@ -276,6 +276,17 @@ fn pressure_runs_from_the_input_to_the_registers_of_the_code() {
 }
 
 #[test]
+fn lds_limits_the_occupancy_of_every_step() {
+    let text = SINKS.replace("  br i1 %c", "  store volatile i8 0, ptr addrspace(3) @tile\n  br i1 %c");
+    let mut session = session(&format!("{text}@tile = addrspace(3) global [40000 x i8] poison\n"));
+    let point = unit("-mcpu=gfx900", "k").at("input", Side::After);
+    let pressure = ask!(session, Pressure, Query::Pressure { point });
+    let finished = pressure.steps.last().unwrap().occupancy;
+    assert!(finished < pressure.max_occupancy);
+    assert!(pressure.steps.iter().all(|step| step.occupancy == finished), "{:?}", pressure.steps);
+}
+
+#[test]
 fn a_machine_step_that_is_switched_off_is_still_listed() {
     let unit = unit("-mcpu=gfx900 --disable si-fold-operands", "k");
     let steps = ask!(session(SINKS), Pipeline, Query::Pipeline { unit }).steps;

@@ -27,6 +27,12 @@ const LONGEST_NAME = 32;
 const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "font-family", "font-size", "font-weight"];
 let graphsDrawn = 0;
 
+/** A mixed colour computes to `color(srgb …)`, which an SVG 1.1 viewer paints black. */
+function plainColour(value: string): string {
+  const channels = /^color\(srgb (\S+) (\S+) ([^ )]+)\)$/.exec(value)?.slice(1);
+  return channels ? `rgb(${channels.map((channel) => Math.round(Number(channel) * 255)).join()})` : value;
+}
+
 function element<Name extends keyof SVGElementTagNameMap>(
   parent: Element,
   name: Name,
@@ -134,7 +140,7 @@ export class GraphView {
     const originals = this.#svg.querySelectorAll("*");
     copy.querySelectorAll("*").forEach((node, index) => {
       const style = getComputedStyle(originals.item(index));
-      for (const property of PAINT) node.setAttribute(property, style.getPropertyValue(property));
+      for (const property of PAINT) node.setAttribute(property, plainColour(style.getPropertyValue(property)));
     });
     copy.firstElementChild?.removeAttribute("transform");
     copy.setAttribute("viewBox", `0 0 ${this.#size.width} ${this.#size.height}`);

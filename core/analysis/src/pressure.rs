@@ -57,25 +57,24 @@ impl Pressure {
     }
 
     fn scan(&mut self, function: &Function, block: Block, marks: &mut [Option<Block>]) {
-        let mut becomes_live = |value: &Value| {
-            let index = match *value {
+        let mut add = |this: &Self, live: Registers, value: Value| {
+            let index = match value {
                 Value::Inst(inst) => inst.index(),
                 Value::Param(index) => function.inst_id_limit() + index as usize,
-                Value::Const(_) => return false,
+                Value::Const(_) => return live,
             };
-            marks[index].replace(block) != Some(block)
+            let is_new = marks[index].replace(block) != Some(block);
+            if is_new { [live, this.registers(value)].into_iter().sum() } else { live }
         };
-        let mut add = |this: &Self, live, values: &[Value]| {
-            values.iter().filter(|value| becomes_live(value)).map(|&value| this.registers(value)).chain([live]).sum()
-        };
-        let mut live = add(self, Registers::default(), self.liveness.live_out(block));
+        let mut live = self.liveness.live_out(block).fold(Registers::default(), |live, value| add(self, live, value));
         let mut peak = live;
         for inst in function.insts_reversed(block) {
-            live = add(self, live, &[inst.into()]);
+            live = add(self, live, inst.into());
             self.after[inst.index()] = live;
             peak = most(peak, live);
             if !function[inst].is_phi() {
-                live = add(self, minus(live, self.registers(inst)), function[inst].operands());
+                let before = minus(live, self.registers(inst));
+                live = function[inst].operands().iter().fold(before, |live, &value| add(self, live, value));
             }
         }
         self.block_peaks[block.index()] = most(peak, live);
@@ -112,7 +111,7 @@ impl Pressure {
     /// The values that [`Self::at`] counts.
     pub fn live_after(&self, function: &Function, inst: InstId) -> Vec<Value> {
         let block = function.block_of(inst);
-        let mut live: BTreeSet<Value> = self.liveness.live_out(block).iter().copied().collect();
+        let mut live: BTreeSet<Value> = self.liveness.live_out(block).collect();
         for later in function.insts_reversed(block).take_while(|&later| later != inst) {
             if function[later].is_phi() {
                 live.insert(later.into());

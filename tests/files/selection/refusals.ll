@@ -28,3 +28,27 @@ define void @no_kernel_calls_this() {
   store i32 1, ptr addrspace(3) @scratchpad
   ret void
 }
+
+@second_name = alias i32, ptr addrspace(3) @scratchpad
+
+; CHECK-DAG: error: @through_an_alias: @second_name, an alias of an LDS variable, is not supported
+define amdgpu_kernel void @through_an_alias() {
+  store volatile i32 1, ptr addrspace(3) @second_name
+  ret void
+}
+
+; CHECK-DAG: error: @overaligned: a byval argument aligned to 64 bytes is not supported
+define i32 @overaligned(ptr addrspace(5) byval(i32) align 64 %p) {
+  %address = ptrtoint ptr addrspace(5) %p to i32
+  ret i32 %address
+}
+
+; CHECK-DAG: error: @whole_wave_lookup: a whole-wave value that passes through the address of a load is not supported
+define i32 @whole_wave_lookup(ptr addrspace(4) %table, i32 %x) {
+  %index = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 7)
+  %address = getelementptr i32, ptr addrspace(4) %table, i32 %index
+  %entry = load i32, ptr addrspace(4) %address
+  %shifted = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %entry, i32 273, i32 15, i32 15, i1 false)
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %shifted)
+  ret i32 %result
+}

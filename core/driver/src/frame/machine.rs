@@ -162,7 +162,11 @@ impl Frame {
             let data = &code.blocks[block];
             let last = self.placed(data.insts.last().and_then(|inst| inst.origin));
             let described = GraphBlock {
-                name: if data.name.is_empty() { format!("bb.{}", block.index()) } else { data.name.clone() },
+                name: if data.name.is_empty() {
+                    format!("bb.{}", block.index())
+                } else {
+                    data.name.escape_debug().to_string()
+                },
                 first_id: data.insts.first().map(|inst| inst.id),
                 instructions: data.insts.len() as u32,
                 partial_mask: self.is_partial(last),

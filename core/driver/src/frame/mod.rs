@@ -122,16 +122,16 @@ impl Frame {
     }
 
     /// Without the peaks of the other steps. `None` for legalised code, and once registers are allocated.
-    pub fn pressure(&self) -> Option<Pressure> {
+    pub fn pressure(&self, lds_bytes: u32) -> Option<Pressure> {
         let (peak, peak_id, live_at_peak) =
             self.snapshot.ir().map(|_| self.ir_peak()).or_else(|| self.machine_peak())?;
         Some(Pressure {
             peak,
             peak_id,
             live_at_peak,
-            occupancy: self.subtarget.occupancy(peak.vector, peak.scalar, 0),
+            occupancy: self.subtarget.occupancy(peak.vector, peak.scalar, lds_bytes),
             max_occupancy: self.subtarget.max_waves(),
-            vgprs_to_next_occupancy: self.subtarget.vgprs_to_next_occupancy(peak.vector, peak.scalar, 0),
+            vgprs_to_next_occupancy: self.subtarget.vgprs_to_next_occupancy(peak.vector, peak.scalar, lds_bytes),
             steps: Vec::new(),
         })
     }

@@ -98,7 +98,8 @@ impl Session {
             vgprs_to_next_occupancy: figures.vgprs_to_next_occupancy,
             ..Pressure::default()
         });
-        let of_step = |index| timeline.frame(index).ok().and_then(|frame| frame.pressure());
+        let lds_bytes = timeline.pipeline.outcome.figures().map_or(0, |figures| figures.lds_bytes);
+        let of_step = |index| timeline.frame(index).ok().and_then(|frame| frame.pressure(lds_bytes));
         let step_peak = |step: &Step, pressure: &Pressure| StepPeak {
             step: step.name.clone(),
             peak: pressure.peak,
@@ -111,7 +112,7 @@ impl Session {
         );
 
         let frame = self.frame(point)?;
-        let pressure = frame.pressure().or(finished.filter(|_| frame.snapshot.machine().is_some()));
+        let pressure = frame.pressure(lds_bytes).or(finished.filter(|_| frame.snapshot.machine().is_some()));
         Ok(Pressure {
             steps,
             ..pressure.ok_or("this step has no register pressure: choose the one before or after it")?

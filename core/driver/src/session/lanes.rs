@@ -46,6 +46,9 @@ fn trace(timeline: &Timeline, request: &RunRequest) -> Answer<TracedRun> {
     let launch =
         launch(&Code::Ir { module: timeline.document.input.module().unwrap_or(&first.module), bodies: Vec::new() })?;
     let Ok((compilation, _)) = timeline.compiled() else {
+        if timeline.trail().is_some_and(|trail| trail.module(index).is_ok_and(|step| !step.complete)) {
+            return Err("the log does not show all that this step uses: write it with -print-module-scope".to_owned());
+        }
         let frame = timeline.frame(index)?;
         return Ok(TracedRun::new(
             &Code::Ir { module: &frame.module, bodies: Vec::new() },

@@ -15,6 +15,7 @@ use crate::fault::{Fault, FaultKind, Site};
 use crate::launch::Wave;
 
 const MAX_CALL_DEPTH: usize = 1024;
+const MAX_ROWS_IN_CALLS: usize = 1 << 18;
 
 /// Why a wave is not running.
 #[derive(Clone, Copy, Debug)]
@@ -201,6 +202,10 @@ impl<'a> WaveState<'a> {
                 format!("calls are nested more than {MAX_CALL_DEPTH} deep"),
                 lanes,
             ));
+        }
+        if self.frames.iter().map(|frame| frame.program.local_rows).sum::<usize>() > MAX_ROWS_IN_CALLS {
+            let message = format!("the calls in progress hold more than {MAX_ROWS_IN_CALLS} scalars");
+            return Err(Stumble::new(FaultKind::Budget, message, lanes));
         }
         // Rows that an earlier frame left behind are never read before they are written.
         let mut locals = machine.spare_locals.pop().unwrap_or_default();

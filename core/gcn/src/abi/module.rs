@@ -162,7 +162,10 @@ impl ModuleFacts {
         // The launch puts those of unknown size after all others, so every kernel that reaches one ends at one address.
         let kernels: BTreeSet<GlobalId> = unknown_size.iter().flat_map(|(_, kernels)| kernels).copied().collect();
         let end = kernels.iter().map(|&kernel| self.place(module, kernel, &direct[&kernel].lds).1).max().unwrap_or(0);
-        let align = unknown_size.iter().map(|(variable, _)| extent(module, *variable).1).max().unwrap_or(1);
+        let own = kernels.iter().flat_map(|kernel| &direct[kernel].lds);
+        let extents =
+            unknown_size.iter().map(|(variable, _)| variable).chain(own).map(|&variable| extent(module, variable));
+        let align = extents.filter(|&(size, _)| size == 0).map(|(_, align)| align).max().unwrap_or(1);
         self.shared_lds.extend(unknown_size.iter().map(|(variable, _)| (*variable, end.next_multiple_of(align))));
         self.static_lds_end.extend(kernels.into_iter().map(|kernel| (kernel, end.next_multiple_of(align))));
     }

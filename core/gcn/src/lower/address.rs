@@ -19,6 +19,9 @@ impl Lowering<'_> {
         let (space, (_, align)) = (self.module.globals[global].address_space, extent(self.module, global));
         let name = self.module.global_name(global);
         match (space, self.lds.get(&global)) {
+            (LOCAL, _) if self.module.globals[global].as_variable().is_none() => {
+                unsupported(format_args!("@{name}, an alias of an LDS variable,"))
+            }
             (LOCAL, _) if self.has_initial_value(global) => {
                 unsupported(format_args!("an initialiser for the LDS variable @{name}"))
             }

@@ -4,6 +4,7 @@ use wavelens_ir::address_space::PRIVATE;
 use wavelens_ir::{AttributeSet, ConstKind, Inst, InstId, Type};
 use wavelens_protocol::Feature;
 
+use super::address::STACK_ALIGNMENT;
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts, kind_of, unsupported};
 use crate::abi::{Convention, Inputs, Location, Locations, RESULT_VGPRS};
@@ -84,8 +85,11 @@ impl Lowering<'_> {
     pub(super) fn by_value(&self, attributes: AttributeSet) -> Lowered<Option<(u32, u32)>> {
         let Some(ty) = self.module.attribute_type(attributes, "byval") else { return Ok(None) };
         let align = self.module.attribute_int(attributes, "align").unwrap_or(self.module.types.alignment(ty));
+        if align > STACK_ALIGNMENT {
+            return unsupported(format_args!("a byval argument aligned to {align} bytes"));
+        }
         match self.module.types.alloc_size(ty) {
-            size @ ..=MAX_BYVAL_BYTES => Ok(Some((size as u32, align.min(MAX_BYVAL_BYTES) as u32))),
+            size @ ..=MAX_BYVAL_BYTES => Ok(Some((size as u32, align as u32))),
             size => unsupported(format_args!("a byval argument of {size} bytes")),
         }
     }
@@ -136,9 +140,6 @@ impl Lowering<'_> {
         {
             return unsupported("a call with variable arguments");
         }
-        if self.is_divergent(target) {
-            return unsupported("a call through a divergent pointer");
-        }
         // Calling nothing is undefined, as when the callee was removed.
         if matches!(self.module.as_const(target), Some(ConstKind::Zero | ConstKind::Undef | ConstKind::Poison)) {
             return Ok(self.filled(inst.ty, |ty| self.undef(ty)));
@@ -153,6 +154,7 @@ impl Lowering<'_> {
         let count = if result_slot.is_some() { 0 } else { self.passed_dwords(inst.ty) };
         let results: Vec<Physical> = (0..count as u16).map(|index| Physical::vector(index, 1)).collect();
         let (operands, mut args): (Vec<Physical>, Vec<Node>) = passed.into_iter().unzip();
+        // After `amdgpu-waterfall` the active lanes agree on it, even where a `Flow` phi makes it look divergent.
         args.insert(0, self.node(target)?);
         self.effect(
             Opcode::Control(Op::p_call),

@@ -301,13 +301,20 @@ impl Recent<'_> {
             return;
         }
         // In wave64, operands written on either side of a change of exec are forwarded wrongly.
-        let reads_forwarded = |side: bool| {
-            self.has(|event| {
-                matches!(event, Event::Forwarded { result, then_exec_changed } if then_exec_changed == side && subject.reads(result))
-            })
+        // Which change lies between which writes is not kept, so any two with a change after one of them count.
+        let reads_another = |first: Physical| {
+            self.has(
+                |event| matches!(event, Event::Forwarded { result, .. } if result != first && subject.reads(result)),
+            )
+        };
+        let is_forwarded_wrongly = |event| match event {
+            Event::Forwarded { result, then_exec_changed } => {
+                then_exec_changed && subject.reads(result) && reads_another(result)
+            }
+            _ => false,
         };
         if self.has(|event| matches!(event, Event::Transcendental { result, .. } if subject.reads(result)))
-            || reads_forwarded(true) && reads_forwarded(false)
+            || self.has(is_forwarded_wrongly)
         {
             remedies.push((Op::s_waitcnt_depctr, VECTOR_RESULTS));
             self.forget(is_result);
@@ -337,7 +344,12 @@ impl Recent<'_> {
         let is_overwritten = |event| matches!(event, Event::ReadAsMask(mask) if subject.writes(mask));
         if self.has(is_overwritten) {
             self.forget(is_overwritten);
-            self.note([Event::MaskOverwritten]);
+            // An address reads its own result, and nothing may come between its instructions.
+            if subject.inst.op == Op::p_address {
+                remedies.push((Op::s_waitcnt_depctr, SCALAR_RESULTS_OF_BOTH_UNITS));
+            } else {
+                self.note([Event::MaskOverwritten]);
+            }
         }
         if subject.format.is_vector_alu() {
             let operands = subject.inst.uses.iter().zip(subject.inst.op.info().uses());

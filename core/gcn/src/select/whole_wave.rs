@@ -12,31 +12,34 @@ use crate::steps::Refusal;
 /// The nodes that run with all lanes on: those behind a whole-wave value, as far back as `set.inactive`, memory, phis
 /// and the function's inputs.
 pub fn mark(graph: &Graph) -> Result<SecondaryMap<Node, bool>, Refusal> {
-    let (mut marked, mut behind_phi) = (SecondaryMap::new(), SecondaryMap::<Node, bool>::new());
+    let (mut marked, mut behind_barrier) = (SecondaryMap::new(), SecondaryMap::<Node, bool>::new());
     let root = |&node: &Node| match graph[node].op {
-        Opcode::WholeWave => Some((graph[node].args[0], false)),
-        Opcode::SetInactive => Some((node, false)),
+        Opcode::WholeWave => Some((graph[node].args[0], None)),
+        Opcode::SetInactive => Some((node, None)),
         _ => None,
     };
-    let mut pending: Vec<(Node, bool)> = graph.blocks.values().flatten().filter_map(root).collect();
-    while let Some((node, crossed_phi)) = pending.pop() {
+    // Each node comes with what it is behind, if that runs with the active lanes alone.
+    let mut pending: Vec<(Node, Option<&str>)> = graph.blocks.values().flatten().filter_map(root).collect();
+    while let Some((node, barrier)) = pending.pop() {
         let data = &graph[node];
-        let is_leaf = matches!(data.op, Opcode::Load | Opcode::Register(_) | Opcode::Input(_) | Opcode::WholeWave)
-            || data.has_effect;
-        let crossed_phi = crossed_phi || data.op == Opcode::Phi;
-        let seen = if crossed_phi { &mut behind_phi[node] } else { &mut marked[node] };
+        let barrier = barrier.or(match data.op {
+            Opcode::Phi => Some("a phi"),
+            Opcode::Load => Some("the address of a load"),
+            _ => None,
+        });
+        let is_leaf = matches!(data.op, Opcode::Register(_) | Opcode::Input(_) | Opcode::WholeWave)
+            || data.has_effect && data.op != Opcode::Load;
+        let seen = if barrier.is_some() { &mut behind_barrier[node] } else { &mut marked[node] };
         if is_leaf || std::mem::replace(seen, true) {
             continue;
         }
-        match data.op {
-            Opcode::SetInactive if crossed_phi => {
-                return Err(Refusal {
-                    inst: data.origin,
-                    ..Refusal::new("a whole-wave value that passes through a phi is not supported")
-                });
+        match (data.op, barrier) {
+            (Opcode::SetInactive, Some(barrier)) => {
+                let reason = format!("a whole-wave value that passes through {barrier} is not supported");
+                return Err(Refusal { inst: data.origin, ..Refusal::new(reason) });
             }
-            Opcode::SetInactive => pending.push((data.args[1], false)),
-            _ => pending.extend(data.args.iter().map(|&arg| (arg, crossed_phi))),
+            (Opcode::SetInactive, None) => pending.push((data.args[1], None)),
+            _ => pending.extend(data.args.iter().map(|&arg| (arg, barrier))),
         }
     }
     Ok(marked)

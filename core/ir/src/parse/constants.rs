@@ -39,7 +39,8 @@ impl Parser<'_> {
                 );
             }
             (Kind::Float, &TypeKind::Float(format)) => parse_float(text, format).map(|(bits, exact)| {
-                if !exact {
+                // Half of the notes are kept for the assumptions that linking makes, which come last.
+                if !exact && self.notes.len() < limits::ERRORS / 2 {
                     let (written, rounded) = (self.excerpt(token.span), float_text(bits, format));
                     self.note(token.span, format!("rounded {written} to the nearest {}, {rounded}", format.keyword()));
                 }
@@ -122,7 +123,9 @@ impl Parser<'_> {
         let Some(lanes) = self.module.types.vector_len(ty).filter(|_| fits) else {
             return self.finish_constant(start, ty, None);
         };
-        self.expand_lanes(start, lanes)?;
+        // The upgrade may make an instruction of each lane of an expression.
+        let weight = if matches!(self.module.const_kind(scalar), ConstKind::Expr { .. }) { 64 } else { 1 };
+        self.expand_lanes(start, lanes * weight)?;
         Ok(self.canonical_aggregate(ty, vec![scalar; lanes as usize]))
     }
 
@@ -234,7 +237,10 @@ impl Parser<'_> {
         let operation = Operation { module: &self.module, op: &op, flags, ty, values: &values, types: &types };
         operation.check().or_else(|message| fail(self.since(start), message))?;
         let constant = self.folded_expression(ty, op, flags, operands);
-        if let Some(bounds) = inrange {
+        // An offset of zero is folded away, and its range with it.
+        if let Some(bounds) = inrange
+            && matches!(self.module.const_kind(constant), ConstKind::Expr { op: Op::GetElementPtr { .. }, .. })
+        {
             let bounds = self.module.name(bounds);
             self.module.inranges.insert(constant, bounds);
         }

@@ -54,15 +54,17 @@ fn require(condition: bool, fault: &str) -> Check {
 }
 
 fn check_value_size(module: &Module, ty: Type) -> Check {
-    match module.types.measures[ty] {
+    let size = match module.types.measures[ty] {
         Some(measure) if !measure.is_sized => {
-            Err(format!("a value cannot have the opaque type {}", module.type_text(ty)))
+            return Err(format!("a value cannot have the opaque type {}", module.type_text(ty)));
         }
-        Some(measure) if measure.elements.max(measure.bits / 8) > limits::VALUE_BYTES => {
-            Err(format!("a value of this type is larger than the limit of {} MiB", limits::VALUE_BYTES >> 20))
-        }
-        _ => require(ty != Type::LABEL, "a label is not a value"),
+        Some(measure) => measure.elements.max(measure.bits / 8),
+        None => module.types.vector_len(ty).map_or(0, |_| module.types.bits(ty) / 8),
+    };
+    if size > limits::VALUE_BYTES {
+        return Err(format!("a value of this type is larger than the limit of {} MiB", limits::VALUE_BYTES >> 20));
     }
+    require(ty != Type::LABEL, "a label is not a value")
 }
 
 struct Verifier<'a> {

@@ -40,6 +40,7 @@ fn sizes_of_types() {
     assert_limit(limits::TYPE_BYTES, |bytes| format!("@g = external global [{bytes} x i8]"));
     assert_limit(limits::VALUE_BYTES, |bytes| kernel(&format!("load [{bytes} x i8], ptr %p")));
     assert_limit(limits::VALUE_BYTES, |count| kernel(&format!("load [{count} x {{}}], ptr %p")));
+    assert_limit(limits::VALUE_BYTES / 1024, |lanes| kernel(&format!("load <{lanes} x i8192>, ptr %p")));
     assert_limit(limits::ALIGNMENT.ilog2(), |power| format!("@g = global i8 0, align {}", 1u64 << power));
 }
 
@@ -58,6 +59,12 @@ fn lanes_written_in_a_word() {
         let shuffle = format!("shufflevector <2 x i32> %v, <2 x i32> %v, <{lanes} x i32> poison\n");
         format!("%v = freeze <2 x i32> poison\n{}", shuffle.repeat(count as usize))
     });
+}
+
+#[test]
+fn lanes_that_become_instructions() {
+    let store = "store <65536 x i64> splat (i64 zext (i32 ptrtoint (ptr @k to i32) to i64)), ptr %p\n";
+    assert!(errors(&kernel(&store.repeat(2)))[0].contains("the limit of"));
 }
 
 #[test]

@@ -48,6 +48,19 @@ fn literals_have_llvms_values() {
 }
 
 #[test]
+fn many_rounded_floats_do_not_hide_an_assumption() {
+    let notes = notes(&kernel(&format!("{}call void @misspelt()", "fneg float 0.1\n".repeat(30))));
+    assert!(notes.iter().any(|note| note.contains("@misspelt")), "{notes:?}");
+}
+
+#[test]
+fn a_folded_offset_leaves_no_range_behind() {
+    let cast = "addrspacecast (ptr addrspace(1) inttoptr (i64 8 to ptr addrspace(1)) to ptr)";
+    let written = format!("load i8, ptr getelementptr inbounds inrange(0, 8) (i8, ptr {cast}, i64 0)");
+    assert!(!read_as(&written).contains("inrange"));
+}
+
+#[test]
 fn old_forms_become_todays() {
     for (written, read) in [
         ("%x = load i32 addrspace(1)*, i32 addrspace(1)** %p", "%x = load ptr addrspace(1), ptr %p"),

@@ -102,6 +102,8 @@ fn mark_loads(function: &mut Function, context: &mut PassContext, uniformity: &U
 /// `None` if an instruction cannot write global memory; else the whole object that it writes, unless it is a call.
 fn written_location(module: &Module, function: &Function, inst: InstId) -> Option<Option<Location>> {
     match function[inst].op {
+        // What an atomic load has waited for may have been written from outside the kernel.
+        Op::Load(access) if access.ordering.is_some() => Some(None),
         Op::Load(_) | Op::Fence(_) => None,
         Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => {
             let location = Location::of(module, function, inst)?;

@@ -26,6 +26,7 @@ use crate::launch::{Dispatch, Parameter};
 
 /// The most rows, of about 600 bytes each, that a function's values or its constants may take.
 const MAX_ROWS: usize = 1 << 18;
+const MAX_ACTIONS: usize = 1 << 20;
 
 /// An error names what the interpreter lacks. It matters only if a lane gets there.
 type Decoded<T = ()> = Result<T, String>;
@@ -217,6 +218,9 @@ impl Decoder<'_, '_> {
     }
 
     fn fill(&mut self, step: &mut Step, layout: &Layout, moves: &Moves) -> Decoded<Option<Control>> {
+        if self.program.actions.len() > MAX_ACTIONS {
+            return Err(format!("a function with more than {MAX_ACTIONS} scalar operations"));
+        }
         let (function, inst) = (self.function, &self.function[step.inst]);
         let block = function.block_of(step.inst);
         let users = function.users(step.inst);
