@@ -41,11 +41,18 @@ test("the worker", async ({ page }) => {
   const queries = gallery("gfx1030");
   const input = queries.map((query) => JSON.stringify(query)).join("\n");
   const native = time(process.env.WAVELENS_NATIVE_WORKER, [], { input });
-  const cold = (await inBrowser(page, queries, [])).milliseconds;
-  const warm = (await inBrowser(page, queries, [...gallery("gfx1010"), ...gallery("gfx1100")])).milliseconds;
-  report("The same queries in WebAssembly and natively (ms)", {
-    gallery: { cold, warm, native, ratio: warm / native },
-  });
+  // The engine optimises a WebAssembly function only once it has run for a while.
+  const warmUp = [...gallery("gfx1010"), ...gallery("gfx1100")];
+  const rows: Parameters<typeof report>[1] = {};
+  for (const rounds of [0, 1, 8]) {
+    const { milliseconds } = await inBrowser(page, queries, Array.from({ length: rounds }, () => warmUp).flat());
+    rows[`after ${2 * rounds * kernels.length} kernels`] = {
+      browser: milliseconds,
+      native,
+      ratio: milliseconds / native,
+    };
+  }
+  report("The same queries in WebAssembly and natively (ms)", rows);
 });
 
 test("an edit", async ({ explorer, page }) => {
