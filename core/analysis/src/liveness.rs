@@ -97,10 +97,15 @@ impl Liveness {
     }
 
     fn holds(&self, set: &SparseBits, value: Value) -> bool {
+        self.number(value).is_some_and(|number| set.contains(number))
+    }
+
+    /// A dense number for each instruction and parameter.
+    pub(crate) fn number(&self, value: Value) -> Option<u32> {
         match value {
-            Value::Inst(inst) => set.contains(inst.index() as u32),
-            Value::Param(index) => set.contains(self.first_param + index),
-            Value::Const(_) => false,
+            Value::Inst(inst) => Some(inst.index() as u32),
+            Value::Param(index) => Some(self.first_param + index),
+            Value::Const(_) => None,
         }
     }
 }

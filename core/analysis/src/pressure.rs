@@ -58,12 +58,8 @@ impl Pressure {
 
     fn scan(&mut self, function: &Function, block: Block, marks: &mut [Option<Block>]) {
         let mut add = |this: &Self, live: Registers, value: Value| {
-            let index = match value {
-                Value::Inst(inst) => inst.index(),
-                Value::Param(index) => function.inst_id_limit() + index as usize,
-                Value::Const(_) => return live,
-            };
-            let is_new = marks[index].replace(block) != Some(block);
+            let Some(number) = this.liveness.number(value) else { return live };
+            let is_new = marks[number as usize].replace(block) != Some(block);
             if is_new { [live, this.registers(value)].into_iter().sum() } else { live }
         };
         let mut live = self.liveness.live_out(block).fold(Registers::default(), |live, value| add(self, live, value));

@@ -120,7 +120,11 @@ impl<'a> Inventor<'a> {
             let data = (0..count).map(|position| scalar(element, numbers, noise(position), hint.bits)).collect();
             Argument { kind: ArgumentKind::Value, element, data }
         });
-        let workgroup @ [x, y, z] = self.workgroups[(numbers as usize).saturating_sub(1)];
+        let workgroup @ [x, y, z] = match numbers {
+            Numbers::Small | Numbers::Large => self.workgroups[0],
+            Numbers::Tiny => self.workgroups[1],
+            Numbers::Ones => self.workgroups[2],
+        };
         Launch { kernel: self.kernel.to_owned(), grid: [x.saturating_mul(2), y, z], workgroup, args: args.collect() }
     }
 }

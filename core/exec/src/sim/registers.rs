@@ -57,7 +57,7 @@ pub fn combine(a: Word, b: Word, how: impl Fn(u64, u64) -> u64) -> Word {
 
 #[inline]
 pub fn extend_sign(bits: u64, width: u32) -> u64 {
-    ((bits << (64 - width)) as i64 >> (64 - width)) as u64
+    wavelens_ir::sign_extend(bits, width) as u64
 }
 
 /// The register that an operand names. The parser makes no virtual ones.

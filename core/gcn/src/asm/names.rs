@@ -67,6 +67,7 @@ pub(super) fn push_physical_name(out: &mut String, Physical { file, index, width
         _ => out.extend(["[", first.format(index), ":", last.format(index + u16::from(width) - 1), "]"]),
     }
 }
+
 /// A symbol as the assembler reads it: in quotes, unless it is a plain word.
 pub fn quoted_symbol(name: &str) -> String {
     let is_plain = |each: char| each.is_ascii_alphanumeric() || "_.$".contains(each);

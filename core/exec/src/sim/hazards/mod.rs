@@ -48,11 +48,11 @@ impl Footprint {
         let written = || both().flat_map(|inst| inst.defs.iter().copied()).filter_map(physical);
         let vectors = |it: Physical| it.indices().filter(move |_| it.file == File::Vector);
         let implicit = |flag, set: Scalars| if inst.op.has(flag) { set } else { 0 };
-        let m0 = 1 << Physical::M0;
+        let (m0, named_writes) = (1 << Physical::M0, scalars(written()));
         Self {
             reads: scalars(read()) | implicit(Flags::READS_EXEC, EXEC) | implicit(Flags::READS_M0, m0),
-            writes: scalars(written()) | implicit(Flags::WRITES_EXEC, EXEC) | implicit(Flags::WRITES_M0, m0),
-            named_writes: scalars(written()),
+            writes: named_writes | implicit(Flags::WRITES_EXEC, EXEC) | implicit(Flags::WRITES_M0, m0),
+            named_writes,
             vector_reads: read().flat_map(vectors).collect(),
             vector_writes: written().flat_map(vectors).collect(),
         }
