@@ -1,20 +1,24 @@
 //! A text that has been read.
 
+use std::sync::OnceLock;
+
 use wavelens_ir::Module;
 use wavelens_protocol::{Diagnostic, InputKind, ReadySetting};
 
 use crate::log::Log;
 use crate::paste::{self, Content, Pasted};
+use crate::pipeline::Survey;
 
 /// Whatever a user handed over, read once. It can then be compiled under any number of configurations.
 pub struct Input {
     pasted: Pasted,
+    survey: OnceLock<Survey>,
 }
 
 impl Input {
     /// Reads IR, a log of LLVM's or assembly, however it was pasted. What is wrong is in [`Self::diagnostics`].
     pub fn read(bytes: &[u8]) -> Input {
-        Input { pasted: paste::read(bytes) }
+        Input { pasted: paste::read(bytes), survey: OnceLock::new() }
     }
 
     /// The text that every span points into.
@@ -48,6 +52,11 @@ impl Input {
     /// What its `RUN:` lines ask for.
     pub fn settings(&self) -> &[ReadySetting] {
         &self.pasted.settings
+    }
+
+    pub(crate) fn survey(&self) -> Result<&Survey, Diagnostic> {
+        let module = self.module()?;
+        Ok(self.survey.get_or_init(|| Survey::new(module.clone())))
     }
 
     pub(crate) fn module(&self) -> Result<&Module, Diagnostic> {

@@ -140,7 +140,7 @@ impl Input {
             quarantine: &[],
             clock: request.clock,
         };
-        let mut compilation = Compilation::new(self.module()?.clone(), config, job)?;
+        let mut compilation = Compilation::new(self.survey()?, config, job)?;
         let output = match (job.stop_after, compilation.assembly.take()) {
             (Some(pass), _) => compilation.output_after(pass)?,
             (None, Some(assembly)) => assembly,

@@ -23,6 +23,7 @@ mod parse;
 mod print;
 mod remark;
 mod signature;
+mod table;
 mod types;
 mod upgrade;
 mod verify;
@@ -48,5 +49,6 @@ pub use module::{CallingConvention, FunctionHeader, Global, GlobalId, GlobalKind
 pub use parse::{Parsed, is_opcode, parse};
 pub use print::Printer;
 pub use remark::{Remark, RemarkKind};
+pub use table::Table;
 pub use types::{FloatKind, Type, TypeKind, Types};
 pub use verify::{verify_function, verify_module};

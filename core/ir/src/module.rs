@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelens_protocol::Span;
 
@@ -13,6 +13,7 @@ use crate::instruction::Inst;
 use crate::intern::{Interner, Name};
 use crate::intrinsic::Intrinsic;
 use crate::metadata::{MetadataId, MetadataNode};
+use crate::table::Table;
 use crate::types::{Type, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,8 +26,8 @@ pub struct Module {
     pub triple: Option<String>,
     pub data_layout: Option<String>,
     pub types: Types,
-    pub globals: PrimaryMap<GlobalId, Global>,
-    pub metadata: PrimaryMap<MetadataId, MetadataNode>,
+    pub globals: Table<GlobalId, Global>,
+    pub metadata: Table<MetadataId, MetadataNode>,
     pub named_metadata: Vec<(Name, Vec<MetadataId>)>,
     /// Top-level lines that are only printed again, such as `module asm` and comdats.
     pub verbatim: Vec<String>,
@@ -217,8 +218,8 @@ impl Default for Module {
             triple: None,
             data_layout: None,
             types: Types::default(),
-            globals: PrimaryMap::new(),
-            metadata: PrimaryMap::new(),
+            globals: Table::default(),
+            metadata: Table::default(),
             named_metadata: Vec::new(),
             verbatim: Vec::new(),
             constants: Interner::default(),
@@ -235,7 +236,7 @@ impl Default for Module {
 
 impl Module {
     pub fn name(&mut self, text: &str) -> Name {
-        self.names.find(text).unwrap_or_else(|| self.names.intern(text.into()))
+        self.names.intern_borrowed(text)
     }
 
     pub fn text(&self, name: Name) -> &str {

@@ -49,6 +49,8 @@ pub struct PassInfo {
     pub stage: Stage,
     pub need: Need,
     pub help: &'static str,
+    /// It makes the lanes of a wave take turns at a call. LLVM does that in machine code, so `opt` has no such pass.
+    pub takes_turns: bool,
 }
 
 impl PassInfo {
@@ -62,7 +64,7 @@ impl PassInfo {
 }
 
 const fn pass(name: &'static str, stage: Stage, need: Need, help: &'static str) -> PassInfo {
-    PassInfo { name, stage, need, help }
+    PassInfo { name, stage, need, help, takes_turns: false }
 }
 
 #[rustfmt::skip]
@@ -83,7 +85,10 @@ pub const PASSES: &[PassInfo] = &[
     pass("atomic-expand", Prepare, Required, "Turns atomic operations that the processor lacks into compare-and-swap loops"),
     pass("early-cse", Prepare, Improves, "Reuses values that were already computed or loaded"),
     pass("dce", Prepare, Improves, "Deletes instructions whose results are unused"),
-    pass("amdgpu-waterfall", Prepare, Required, "Loops over the values of a divergent callee or buffer descriptor"),
+    PassInfo {
+        takes_turns: true,
+        ..pass("amdgpu-waterfall", Prepare, Required, "Loops over the values of a divergent callee or buffer descriptor")
+    },
     pass("lower-switch", Prepare, Required, "Turns each switch into a tree of two-way branches"),
     pass("sink", Prepare, Improves, "Moves instructions down into the blocks that use them"),
     pass("amdgpu-unify-divergent-exit-nodes", Prepare, Required, "Gives lanes that leave separately one exit"),

@@ -2,7 +2,7 @@
 
 use wavelens_exec::{Budget, Dispatch, Fault, FaultKind, Instance, Latitude, Observer, Outcome, Site, WorkItem};
 use wavelens_ir::{Function, Module, Printer};
-use wavelens_protocol::{Check, Config, Counterexample, Launch, Span};
+use wavelens_protocol::{Check, Config, Counterexample, Launch, PassInfo, Span};
 
 use super::accesses::Accesses;
 use super::buffers::{self, Mismatch, Tolerance};
@@ -255,7 +255,8 @@ impl<'a> Hearing<'a> {
             self.skip("convergence was not compared, since the kernel runs too many convergent operations".to_owned());
         }
         let change = meetings.zip(later.notes.as_ref()).and_then(|(before, notes)| {
-            before.compare(&notes.meetings, self.judge.shared_ids, version.step == "amdgpu-waterfall")
+            let takes_turns = PassInfo::named(&version.step).is_some_and(|pass| pass.takes_turns);
+            before.compare(&notes.meetings, self.judge.shared_ids, takes_turns)
         });
         if mismatch.is_none() && change.is_none() {
             return Ok(true);

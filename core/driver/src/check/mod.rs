@@ -124,7 +124,7 @@ impl Input {
             trial.kernels(input, config)?.iter().map(|kernel| input.global_name(kernel.id)).collect();
         let config = Config { passes: Some(config.passes.clone().unwrap_or_default()), ..config.clone() };
         let compilation =
-            Compilation::new(input.clone(), &config, Job { function: Some(kernels[0]), ..Job::default() })?;
+            Compilation::new(self.survey()?, &config, Job { function: Some(kernels[0]), ..Job::default() })?;
         match compilation.functions.iter().find_map(|history| compilation.error_of(history)) {
             Some(error) => Err(error),
             None => trial.run(&Code::Ir { module: &compilation.module, bodies: Vec::new() }, &kernels, &config),
@@ -151,7 +151,7 @@ impl Input {
         let kernels = trial.kernels(input, config)?;
         let only = (kernels.len() == 1).then(|| input.global_name(kernels[0].id));
         let job = Job { function: only, snapshots: true, verify_each: true, ..Job::default() };
-        let compilation = Compilation::new(input.clone(), config, job)?;
+        let compilation = Compilation::new(self.survey()?, config, job)?;
         Ok(kernels.into_iter().map(|kernel| check(input, &compilation, config, kernel, trial)).collect())
     }
 }

@@ -1,12 +1,12 @@
 //! A test for LLVM's suite. An IR pass becomes an `opt` test, and anything later an `llc` test.
 
 use wavelens_ir::{Function, Module, Printer};
-use wavelens_protocol::{Config, ExecutionUnit, OptLevel, Stage, shell_words};
+use wavelens_protocol::{Config, ExecutionUnit, OptLevel, PassInfo, Stage, shell_words};
 use wavelens_target::Subtarget;
 
 use super::{View, beyond_llvm, only_function};
 use crate::Session;
-use crate::pipeline::{Compilation, Job};
+use crate::pipeline::{Compilation, Job, Survey};
 use crate::session::{Answer, Timeline};
 
 /// Instructions that follow from register allocation and scheduling, on which two compilers need not agree.
@@ -68,7 +68,7 @@ fn opt_test(timeline: &Timeline, view: &View, index: usize) -> Answer<(String, S
     let ((compilation, history), step) = (timeline.compiled()?, &timeline.pipeline.steps[index]);
     let config = Config { passes: Some(vec![step.pass.clone()]), ..view.unit.config.clone() };
     let job = Job { function: Some(&view.unit.function), snapshots: true, ..Job::default() };
-    let run = |module: &Module| Compilation::new(module.clone(), &config, job).map_err(|error| error.message);
+    let run = |module: &Module| Compilation::new(&Survey::new(module.clone()), &config, job).map_err(|error| error.message);
     let mut input = Module::clone(timeline.document.module()?);
     let mut result = run(&input)?;
     if step.changed && result.function(&history.name).is_none_or(|history| history.steps[1].snapshot.is_none()) {
@@ -113,9 +113,9 @@ fn llc_test(timeline: &Timeline, view: &View) -> Answer<(String, String, Module)
 pub(super) fn test(session: &mut Session, view: &View) -> Answer<String> {
     let timeline = session.timeline(&view.unit)?;
     let index = timeline.find(&view.step)?;
-    let (run, checks, input) = match timeline.pipeline.steps[index].stage {
-        // LLVM makes waterfall loops in machine code.
-        Stage::Optimise | Stage::Prepare if timeline.pipeline.steps[index].pass != "amdgpu-waterfall" => {
+    let step = &timeline.pipeline.steps[index];
+    let (run, checks, input) = match step.stage {
+        Stage::Optimise | Stage::Prepare if !PassInfo::named(&step.pass).is_some_and(|pass| pass.takes_turns) => {
             opt_test(&timeline, view, index)?
         }
         _ if view.unit.config.passes.is_some() => return Err("select one of the passes to make a test of".to_owned()),

@@ -82,7 +82,7 @@ impl Runner<'_> {
         let compile = || {
             let optimise = config.level != OptLevel::O0;
             let mut steps = Steps { subtarget, options: &config.options, optimise, observer: &mut recorder };
-            let selected = select_function(&self.module, &self.facts, function, &mut steps)?;
+            let selected = select_function(&self.module, self.facts, function, &mut steps)?;
             machine::finish(selected, &self.module, &mut steps)
         };
         let result = quarantined.and_then(|()| isolate(compile));

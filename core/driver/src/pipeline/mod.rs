@@ -5,6 +5,7 @@ mod costs;
 mod history;
 mod plan;
 mod stopwatch;
+mod survey;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use plan::{Action, Plan, Planned};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stopwatch::Clock;
 use stopwatch::Stopwatch;
+pub(crate) use survey::Survey;
 use wavelens_analysis::{Effects, convergence_warnings};
 use wavelens_gcn::abi::ModuleFacts;
 use wavelens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, RemarkKind};
@@ -69,16 +71,6 @@ pub(crate) fn find_definition(module: &Module, name: &str) -> Result<GlobalId, U
         .ok_or_else(|| UnknownName::new("function", name, module.definitions().map(|body| module.global_name(body.id))))
 }
 
-/// Whether the Optimise stage runs.
-pub(crate) fn optimises(module: &Module, config: &Config) -> bool {
-    let wanted = || match config.options.pipeline_optimise {
-        PipelineOptimise::On => true,
-        PipelineOptimise::Off => false,
-        PipelineOptimise::Auto => wavelens_passes::has_promotable_allocas(module),
-    };
-    config.passes.is_none() && config.level != OptLevel::O0 && wanted()
-}
-
 /// Checks the names of the target, which depend on the triple.
 pub(crate) fn check_target(module: &Module, config: &Config) -> Result<(), UnknownName> {
     if Subtarget::for_module(module, &config.target).is_amdgcn() { config.check_amdgcn_names() } else { Ok(()) }
@@ -96,32 +88,25 @@ fn source_order(module: &Module, global: GlobalId) -> (u32, GlobalId) {
 }
 
 impl Compilation {
-    pub fn new(mut module: Module, config: &Config, job: Job) -> Result<Compilation, Diagnostic> {
+    pub fn new(survey: &Survey, config: &Config, job: Job) -> Result<Compilation, Diagnostic> {
         let mut stopwatch = Stopwatch::new(job.clock);
+        let mut module = survey.module.clone();
         check_target(&module, config)?;
         module.triple = config.target.triple.clone().or(module.triple);
-        let optimise = optimises(&module, config);
+        let optimise = survey.optimises(config);
         let mut plan = Plan::new(config, optimise)?;
         let stopped = job.stop_after.is_some_and(|pass| plan.stop_after(pass));
         let selected = job.function.map(|name| find_definition(&module, name)).transpose()?;
 
-        // The order is the whole module's whatever is selected, because inside a cycle of calls it decides the result.
-        let everything = || module.definitions().map(|body| body.id);
-        let mut order = reachable(&module, everything());
-        if let Some(selected) = selected {
-            let needed: FxHashSet<_> = reachable(&module, [selected]).into_iter().collect();
-            order.retain(|id| needed.contains(id));
-        }
         let history = |&id| {
             let body = module.body(id)?;
             Some(History::new(module.global_name(id), body.clone(), Subtarget::new(&module, body, &config.target)))
         };
-        let mut functions: Vec<History> = order.iter().filter_map(history).collect();
+        let mut functions: Vec<History> = survey.order(selected).iter().filter_map(history).collect();
         let roots = selected.map_or_else(|| roots(&module, config), |selected| vec![selected]);
 
-        let facts = ModuleFacts::new(&module);
         stopwatch.lap("plan");
-        let mut runner = Runner { module, config, job, facts, stopwatch };
+        let mut runner = Runner { module, config, job, facts: &survey.facts, stopwatch };
         for phase in [&plan.shared, &plan.removal].into_iter().filter(|phase| !phase.is_empty()) {
             for history in &mut functions {
                 if let Some(function) = runner.run(phase, history) {
@@ -220,7 +205,7 @@ struct Runner<'a> {
     module: Module,
     config: &'a Config,
     job: Job<'a>,
-    facts: ModuleFacts,
+    facts: &'a ModuleFacts,
     stopwatch: Stopwatch,
 }
 
@@ -324,7 +309,7 @@ impl Runner<'_> {
                 return;
             }
         };
-        let cost_model = costs::BackEnd { config: self.config, facts: &self.facts };
+        let cost_model = costs::BackEnd { config: self.config, facts: self.facts };
         let mut context = PassContext::new(&mut self.module, &history.subtarget, &self.config.options);
         context.remarks = Remarks::new(self.job.remarks);
         context.cost_model = Some(&cost_model);

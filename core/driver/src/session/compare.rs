@@ -54,7 +54,7 @@ impl Session {
     pub(super) fn matrix(&mut self, unit: &Unit, name: &str) -> Answer<Matrix> {
         let names = Feature::ALL.iter().map(|feature| feature.name());
         let feature = Feature::named(name).ok_or_else(|| UnknownName::new("feature", name, names).to_string())?;
-        let module = self.document(unit.slot)?.module()?;
+        let survey = self.document(unit.slot)?.survey()?;
         let cell = |cpu: &str, state: Option<bool>| {
             let mut config = Config { passes: None, ..unit.config.clone() };
             (config.target.cpu, config.target.retarget) = (Some(cpu.to_owned()), true);
@@ -62,7 +62,7 @@ impl Session {
             state.inspect(|&on| config.target.set_feature(name, on));
             let job =
                 Job { function: Some(&unit.function), snapshots: true, quarantine: &self.quarantine, ..Job::default() };
-            let compilation = Compilation::new(module.clone(), &config, job).map_err(|error| error.message)?;
+            let compilation = Compilation::new(survey, &config, job).map_err(|error| error.message)?;
             let history = compilation.function(&unit.function).expect("the selected function is compiled");
 
             let code = history.snapshot_at(history.steps.len() - 1).1.machine();

@@ -6,9 +6,8 @@ use wavelens_protocol::{Diagnostic, Message, Unit};
 
 use super::Answer;
 use crate::Input;
-use crate::pipeline::{find_definition, optimises};
+use crate::pipeline::{Survey, find_definition};
 use crate::places::LineIndex;
-use crate::references::reachable;
 
 pub(crate) struct Document {
     pub input: Input,
@@ -41,6 +40,10 @@ impl Document {
         self.input.module().map_err(|error| error.message)
     }
 
+    pub fn survey(&self) -> Answer<&Survey> {
+        self.input.survey().map_err(|error| error.message)
+    }
+
     pub fn message(&self, diagnostic: &Diagnostic) -> Message {
         self.lines.message(self.input.text(), diagnostic)
     }
@@ -57,9 +60,11 @@ impl Document {
     }
 
     fn bearing(&self, unit: &Unit) -> Option<Bearing<'_>> {
-        let module = self.input.module().ok()?;
+        let survey = self.input.survey().ok()?;
+        let module = &survey.module;
         let selected = find_definition(module, &unit.function).ok()?;
-        let needed: FxHashSet<_> = reachable(module, [selected]).into_iter().collect();
+        let order = survey.order(Some(selected));
+        let needed: FxHashSet<_> = order.iter().collect();
 
         let mut bodies: Vec<(u32, u32)> = Vec::new();
         for body in module.definitions().filter(|body| !needed.contains(&body.id)) {
@@ -76,9 +81,7 @@ impl Document {
         text.push(whole.get(next..)?);
 
         let line = |id| i64::from(self.lines.line(module.globals[id].span.start));
-        let order = reachable(module, module.definitions().map(|body| body.id));
-        let reached = order.into_iter().filter(|id| needed.contains(id) && module.body(*id).is_some());
-        let reached = reached.map(|id| (module.global_name(id), line(id) - line(selected))).collect();
-        Some(Bearing { text, reached, optimises: optimises(module, &unit.config) })
+        let reached = order.iter().map(|&id| (module.global_name(id), line(id) - line(selected))).collect();
+        Some(Bearing { text, reached, optimises: survey.optimises(&unit.config) })
     }
 }

@@ -107,7 +107,7 @@ fn steps(history: &History) -> Vec<Step> {
 
 fn compiled(document: &Document, unit: &Unit, quarantine: &[Quarantined]) -> Answer<(Pipeline, Origin)> {
     let job = Job { function: Some(&unit.function), snapshots: true, remarks: true, quarantine, ..Job::default() };
-    let compilation = Compilation::new(document.module()?.clone(), &unit.config, job).map_err(|error| error.message)?;
+    let compilation = Compilation::new(document.survey()?, &unit.config, job).map_err(|error| error.message)?;
     let history = compilation.function(&unit.function).expect("the selected function is compiled");
 
     let steps = steps(history);

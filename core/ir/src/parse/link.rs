@@ -1,6 +1,6 @@
 //! After the last line: resolves attribute groups, makes up or drops what is missing, and orders the globals.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelens_protocol::Span;
 
@@ -123,7 +123,7 @@ impl Parser<'_> {
     /// The undefined nodes, and every node that leads to one.
     fn incomplete_metadata(&self) -> SecondaryMap<MetadataId, bool> {
         let mut users: FxHashMap<MetadataId, Vec<MetadataId>> = FxHashMap::default();
-        for (id, node) in &self.module.metadata {
+        for (id, node) in self.module.metadata.iter() {
             for (_, operand) in &node.operands {
                 if let Metadata::Node(used) = operand {
                     users.entry(*used).or_default().push(id);
@@ -183,20 +183,18 @@ impl Parser<'_> {
 
     /// Renumbers the globals in order of definition, and returns the new id of each.
     fn order_globals(&mut self) -> Vec<GlobalId> {
-        let mut new_ids = vec![GlobalId::new(0); self.module.globals.len()];
+        let mut new_ids = vec![GlobalId::new(0); self.module.globals.next_key().index()];
         for (position, id) in self.defined_globals.iter().enumerate() {
             new_ids[id.index()] = GlobalId::new(position);
         }
-        let mut globals: Vec<_> = std::mem::replace(&mut self.module.globals, PrimaryMap::new()).into_iter().collect();
-        globals.sort_by_key(|(id, _)| new_ids[id.index()]);
-        for (_, global) in globals {
-            self.module.add_global(global);
+        let unordered = std::mem::take(&mut self.module.globals);
+        for &id in &self.defined_globals {
+            self.module.add_global(unordered[id].clone());
         }
-        self.module.constants.rewrite(|(ty, mut kind)| {
-            if let ConstKind::Global(id) | ConstKind::BlockAddress { function: id, .. } = &mut kind {
+        self.module.constants.rewrite(|(_, kind)| {
+            if let ConstKind::Global(id) | ConstKind::BlockAddress { function: id, .. } = kind {
                 *id = new_ids[id.index()];
             }
-            (ty, kind)
         });
         new_ids
     }

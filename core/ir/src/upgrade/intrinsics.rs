@@ -145,7 +145,7 @@ fn plan(module: &mut Module, old: GlobalId, ty: Type) -> Plan {
 /// declared. LLVM corrects the suffix of the new declaration when it reads it.
 fn another_overload(module: &mut Module, old: GlobalId, ty: Type) -> Plan {
     let mut global = module.globals[old].clone();
-    global.name = module.name(&format!("{}.{}", module.global_name(old), module.globals.len()));
+    global.name = module.name(&format!("{}.{}", module.global_name(old), module.globals.next_key().as_u32()));
     if let GlobalKind::Function(header) = &mut global.kind {
         (header.ty, header.attributes.params) = (ty, Vec::new());
     }

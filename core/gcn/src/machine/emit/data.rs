@@ -1,13 +1,14 @@
 //! Global variables and aliases.
 
 use wavelens_ir::address_space::{LOCAL, PRIVATE, REGION};
-use wavelens_ir::{BinaryOp, CastOp, Const, ConstKind, GlobalId, GlobalKind, Linkage, Module, Op, TypeKind, Variable};
+use wavelens_ir::{BinaryOp, CastOp, Const, ConstKind, Global, GlobalId, GlobalKind, Linkage, Module, Op, TypeKind, Variable};
 
 use super::symbols;
 use crate::asm::quoted_symbol;
 
 pub fn globals(out: &mut String, module: &Module) {
-    for (id, global) in &module.globals {
+    let is_defined_function = |global: &Global| global.as_function().is_some_and(|header| header.body.is_some());
+    for (id, global) in module.globals.iter().filter(|(_, global)| !is_defined_function(global)) {
         if global.removed
             || module.global_name(id).starts_with("llvm.")
             || matches!(global.address_space, LOCAL | REGION)
@@ -24,7 +25,6 @@ pub fn globals(out: &mut String, module: &Module) {
                 symbols::declare(out, module, id);
                 line!(out, "\t.set {name}, {}", expression(module, *target));
             }
-            GlobalKind::Function(header) if header.body.is_some() => {}
             _ => {
                 symbols::declare_visibility(out, module, id);
                 if global.linkage == Linkage::ExternWeak {
