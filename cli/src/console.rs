@@ -38,7 +38,7 @@ struct Source {
 impl Source {
     /// The line and column, and the text of the line before and from the place.
     fn locate(&self, span: Span) -> (usize, usize, &str, &str) {
-        let after_breaks = || self.text.match_indices('\n').map(|(index, _)| index + 1);
+        let after_breaks = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|index| index + 1);
         let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(after_breaks()).collect());
         let offset = self.text.floor_char_boundary(span.start as usize);
         let line = starts.partition_point(|&start| start <= offset);

@@ -61,8 +61,7 @@ impl Input {
         value: &str,
     ) -> Result<Vec<Explanation>, Diagnostic> {
         let config = Config { passes: Some(config.passes.clone().unwrap_or_default()), ..config.clone() };
-        let Compilation { module, .. } =
-            Compilation::new(self.survey()?, &config, Job { function, ..Job::default() })?;
+        let Compilation { module, .. } = Compilation::new(self.survey()?, &config, Job { function, ..Job::default() })?;
         let name = format!("%{}", value.strip_prefix('%').unwrap_or(value));
         let bodies =
             || module.definitions().filter(|body| function.is_none_or(|name| name == module.global_name(body.id)));

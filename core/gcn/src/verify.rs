@@ -63,6 +63,7 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
+    #[cold]
     fn report(&mut self, inst: &Inst, rule: &str) {
         let text = InstPrinter::new(self.function, self.subtarget).inst(inst);
         self.violations.push(Violation {
@@ -115,11 +116,11 @@ impl Verifier<'_> {
     }
 
     fn check_inst(&mut self, inst: &Inst) {
-        for reg in inst.defs.iter().copied().chain(inst.read_regs()) {
+        inst.defs.iter().copied().chain(inst.read_regs()).for_each(|reg| {
             if let Err(rule) = self.check_register(inst, reg) {
                 self.report(inst, rule);
             }
-        }
+        });
         if inst.op.format() == Format::Pseudo {
             return self.check_pseudo(inst);
         }
@@ -199,6 +200,7 @@ impl Verifier<'_> {
     fn check_ssa(&mut self) {
         let function = self.function;
         let mut definitions: SecondaryMap<VReg, Option<(Block, usize)>> = SecondaryMap::new();
+        definitions.resize(function.vregs.len());
         for (block, data) in &function.blocks {
             for (position, inst) in data.insts.iter().enumerate() {
                 for reg in &inst.defs {

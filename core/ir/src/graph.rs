@@ -60,7 +60,8 @@ impl<N: EntityRef> DepthFirst<N> {
         let mut search =
             Self { preorder, postorder, parents: Vec::with_capacity(limit), subtrees: vec![(0, 0); limit] };
         search.enter(entry, 0);
-        let mut stack = vec![(entry, graph.successors(entry).iter())];
+        let mut stack = Vec::with_capacity(limit);
+        stack.push((entry, graph.successors(entry).iter()));
         while let Some((node, successors)) = stack.last_mut() {
             let node = *node;
             match if descend == Descend::First { successors.next() } else { successors.next_back() } {

@@ -19,6 +19,17 @@ pub enum Os {
     Unknown,
 }
 
+impl Os {
+    fn of_triple(triple: &str) -> Os {
+        match triple.split('-').nth(2) {
+            Some("amdhsa") => Os::Hsa,
+            Some("amdpal") => Os::Pal,
+            Some("mesa3d") => Os::Mesa,
+            _ => Os::Unknown,
+        }
+    }
+}
+
 /// Whether a triple is for amdgcn, in the old spelling or as `amdgpu9.50`.
 pub fn is_amdgcn_triple(triple: &str) -> bool {
     triple.starts_with("amdgcn") || triple.starts_with("amdgpu")
@@ -35,6 +46,7 @@ fn processor_of_triple(triple: &str) -> Option<&'static Processor> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subtarget {
     triple: String,
+    os: Os,
     cpu: String,
     processor: &'static Processor,
     features: FeatureSet,
@@ -99,6 +111,7 @@ impl Subtarget {
         let processor = known.or_else(|| Processor::named(cpu).ok()).unwrap_or(Processor::GENERIC);
         Subtarget {
             triple: triple.to_owned(),
+            os: Os::of_triple(triple),
             cpu: cpu.to_owned(),
             processor,
             features: processor.features_with(changes.iter().map(String::as_str)),
@@ -120,12 +133,7 @@ impl Subtarget {
     }
 
     pub fn os(&self) -> Os {
-        match self.triple.split('-').nth(2) {
-            Some("amdhsa") => Os::Hsa,
-            Some("amdpal") => Os::Pal,
-            Some("mesa3d") => Os::Mesa,
-            _ => Os::Unknown,
-        }
+        self.os
     }
 
     pub fn processor(&self) -> &'static Processor {

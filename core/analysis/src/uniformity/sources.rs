@@ -227,7 +227,8 @@ impl<'a> Sources<'a> {
             return divergent(Source::Call);
         };
         if let Some(info) = IntrinsicInfo::named(name) {
-            return self.intrinsic(inst, name.trim_start_matches("llvm.").trim_start_matches("amdgcn."), info);
+            let stem = name.strip_prefix("llvm.amdgcn.").or(name.strip_prefix("llvm.")).unwrap_or(name);
+            return self.intrinsic(inst, stem, info);
         }
         let takes_pointers = || inst.arguments().iter().any(|&argument| self.space_of(argument).is_some());
         match LibraryFunction::named(name).filter(|_| self.sharp && !takes_pointers()) {

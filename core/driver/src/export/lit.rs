@@ -68,7 +68,8 @@ fn opt_test(timeline: &Timeline, view: &View, index: usize) -> Answer<(String, S
     let ((compilation, history), step) = (timeline.compiled()?, &timeline.pipeline.steps[index]);
     let config = Config { passes: Some(vec![step.pass.clone()]), ..view.unit.config.clone() };
     let job = Job { function: Some(&view.unit.function), snapshots: true, ..Job::default() };
-    let run = |module: &Module| Compilation::new(&Survey::new(module.clone()), &config, job).map_err(|error| error.message);
+    let run =
+        |module: &Module| Compilation::new(&Survey::new(module.clone()), &config, job).map_err(|error| error.message);
     let mut input = Module::clone(timeline.document.module()?);
     let mut result = run(&input)?;
     if step.changed && result.function(&history.name).is_none_or(|history| history.steps[1].snapshot.is_none()) {

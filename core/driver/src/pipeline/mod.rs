@@ -107,12 +107,13 @@ impl Compilation {
 
         stopwatch.lap("plan");
         let mut runner = Runner { module, config, job, facts: &survey.facts, stopwatch };
-        for phase in [&plan.shared, &plan.removal].into_iter().filter(|phase| !phase.is_empty()) {
-            for history in &mut functions {
-                if let Some(function) = runner.run(phase, history) {
-                    runner.module.set_body(function);
-                }
+        for history in functions.iter_mut().filter(|_| !plan.shared.is_empty()) {
+            if let Some(function) = runner.run(&plan.shared, history) {
+                runner.module.set_body(function);
             }
+        }
+        for history in functions.iter_mut().filter(|_| !plan.removal.is_empty()) {
+            runner.run(&plan.removal, history);
         }
         let mut assembly = None;
         if config.passes.is_none() {

@@ -4,13 +4,14 @@ use wavelens_ir::CallingConvention;
 use wavelens_target::Subtarget;
 
 use super::uses_flat_scratch;
-use crate::mir::{File, Inst, Kind, Physical};
+use crate::mir::{File, Kind, Physical};
 
 /// The most VGPRs that a function's result can take.
 pub const RESULT_VGPRS: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Convention {
+    #[default]
     C,
     /// `amdgpu_gfx`. Its functions get no inputs, such as work-item ids.
     Graphics,
@@ -23,11 +24,6 @@ impl From<CallingConvention> for Convention {
 }
 
 impl Convention {
-    /// A `p_call` has its callee's convention as its offset.
-    pub fn of_call(call: &Inst) -> Self {
-        if call.modifiers.offset == Self::Graphics as i32 { Self::Graphics } else { Self::C }
-    }
-
     /// Whether a callee gives this register back as it found it. The preserved ones come in stripes of eight.
     pub fn preserves(self, file: File, index: u16) -> bool {
         match (file, self) {

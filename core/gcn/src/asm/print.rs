@@ -62,14 +62,20 @@ impl<'a> InstPrinter<'a> {
             return write_waits(out, *bits, generation);
         }
         let (def_slots, use_slots) = info.slots(!inst.defs.is_empty());
-        let mut separator = " ";
+        let mut is_first = true;
+        let mut separate = |out: &mut String| {
+            if !std::mem::take(&mut is_first) {
+                out.push(',');
+            }
+            out.push(' ');
+        };
         for (index, &reg) in inst.defs.iter().enumerate() {
-            out.push_str(std::mem::replace(&mut separator, ", "));
+            separate(out);
             self.write_reg(out, reg)?;
             self.write_half(out, inst, reg.into(), def_slots.get(index), RESULT_HALF);
         }
         for (index, &operand) in inst.uses.iter().enumerate() {
-            out.push_str(std::mem::replace(&mut separator, ", "));
+            separate(out);
             match (use_slots.get(index), operand) {
                 (Some(Slot { class: Class::Offset, .. }), Operand::Off) => write_offset(out, modifiers.offset.into())?,
                 (Some(Slot { class: Class::Offset, .. }), Operand::Const(bits)) => {
@@ -135,6 +141,9 @@ impl<'a> InstPrinter<'a> {
             (true, false) => ("-", ""),
             (false, false) => ("", ""),
         };
+        if open.is_empty() && !self.names_halves() {
+            return self.write_operand(out, operand, Some(slot));
+        }
         out.push_str(open);
         self.write_operand(out, operand, Some(slot))?;
         self.write_half(out, inst, operand, Some(slot), index as u8);
@@ -200,7 +209,7 @@ fn write_constant(out: &mut String, bits: u64, slot: Option<&Slot>) -> fmt::Resu
         (Class::Immediate, _) if bits <= 64 => write!(out, "{bits}"),
         (Class::Immediate, _) => write!(out, "{:#x}", bits as u16),
         (Class::Literal, _) => write!(out, "{bits:#x}"),
-        _ if (-16..=64).contains(&number) => write!(out, "{number}"),
+        _ if (-16..=64).contains(&number) => out.write_str(itoa::Buffer::new().format(number)),
         (_, Some("0.15915494")) if ty.dwords(32) == 2 => out.write_str("0.15915494309189532"),
         (_, Some(float)) => out.write_str(float),
         // A literal gives a double's high half, and a small one must not be mistaken for an inline integer.

@@ -69,6 +69,11 @@ pub fn check_operands(inst: &Inst, subtarget: &Subtarget, options: &Options) -> 
     }
     if info.format.is_vector_alu() {
         rules.check_modifiers()?;
+        // One scalar always fits, and most instructions read no more.
+        let reads_implicitly = info.flags.intersects(Flags::READS_VCC | Flags::READS_M0);
+        if !reads_implicitly && inst.uses.iter().filter(|operand| !operand.is_vector()).count() <= 1 {
+            return Ok(());
+        }
         let account = constant_bus(inst, subtarget, options);
         let (used, limit) = (account.used(), account.limit);
         return if used > limit { Err(Illegal::ConstantBus { used, limit }) } else { Ok(()) };
@@ -151,6 +156,7 @@ impl Rules<'_> {
     }
 
     /// `index` is `None` for a result.
+    #[inline(always)]
     fn takes_register(&self, reg: Reg, slot: Slot, index: Option<usize>) -> bool {
         let (generation, vector) = (self.subtarget.generation(), reg.file() == File::Vector);
         let physical = if let Reg::Physical(physical) = reg { Some(physical.index) } else { None };
@@ -234,6 +240,9 @@ impl Rules<'_> {
     fn check_modifiers(&self) -> Result<(), Illegal> {
         let info = self.inst.op.info();
         let Modifiers { neg, neg_hi, abs, op_sel, clamp, omod, .. } = self.inst.modifiers;
+        if neg | neg_hi | abs | op_sel | omod == 0 && !clamp {
+            return Ok(());
+        }
         let floats = info.uses().iter().enumerate().filter(|(_, slot)| slot.ty.is_float());
         let floats = floats.fold(0, |mask, (index, _)| mask | 1 << index);
         let signs_fit = (neg | abs) & !floats == 0 && neg_hi == 0;

@@ -13,7 +13,8 @@ use crate::mir::File;
 
 impl Graph {
     pub fn assign_banks(&mut self, uses: &SecondaryMap<Node, u32>) {
-        let mut followers = SecondaryMap::<Node, SmallVec<[Node; 4]>>::with_capacity(self.nodes.len());
+        let mut followers = SecondaryMap::<Node, SmallVec<[Node; 4]>>::new();
+        followers.resize(self.nodes.len());
         let mut pending = Vec::new();
         for &node in self.blocks.values().flatten() {
             if self.needs_vector_unit(&self[node]) {

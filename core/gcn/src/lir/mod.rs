@@ -277,7 +277,8 @@ impl Graph {
 
     /// Drops the nodes that nothing needs, and counts the uses of the rest.
     pub fn remove_dead(&mut self) -> SecondaryMap<Node, u32> {
-        let mut uses = SecondaryMap::<Node, u32>::with_capacity(self.nodes.len());
+        let mut uses = SecondaryMap::<Node, u32>::new();
+        uses.resize(self.nodes.len());
         let placed = self.blocks.values().flatten().copied();
         let mut pending: Vec<Node> = placed.filter(|&node| self[node].has_effect).collect();
         while let Some(node) = pending.pop() {

@@ -36,7 +36,7 @@ pub fn append_code(out: &mut String, function: &Function, subtarget: &Subtarget,
     targets.extend(function.blocks.values().flat_map(|block| &block.insts).filter_map(branch_target));
     for (block, data) in &function.blocks {
         let name = if targets.contains(block) { label(block) } else { format!("; %bb.{}", block.index()) };
-        *out += &format!("{name}:{}\n", comment(&data.name));
+        out.extend([&name, ":", &comment(&data.name), "\n"]);
         for inst in &data.insts {
             out.push(if inst.modifiers.dual == Some(Dual::Second) { ' ' } else { '\t' });
             match inst.modifiers.dual {
@@ -60,5 +60,11 @@ fn text_of(printer: &InstPrinter, inst: &Inst) -> String {
 }
 
 fn comment(block_name: &str) -> String {
-    if block_name.is_empty() { String::new() } else { format!(" ; %{}", block_name.escape_debug()) }
+    match block_name {
+        "" => String::new(),
+        _ if block_name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.') => {
+            [" ; %", block_name].concat()
+        }
+        _ => format!(" ; %{}", block_name.escape_debug()),
+    }
 }

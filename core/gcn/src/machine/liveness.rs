@@ -16,7 +16,10 @@ pub struct Dwords {
 
 impl Dwords {
     pub fn new(function: &Function) -> Self {
-        let mut dwords = Self { first: Vec::with_capacity(function.vregs.len()), owners: Vec::new() };
+        let mut dwords = Self {
+            first: Vec::with_capacity(function.vregs.len()),
+            owners: Vec::with_capacity(2 * function.vregs.len()),
+        };
         for (vreg, data) in &function.vregs {
             dwords.first.push(dwords.owners.len());
             dwords.owners.extend(std::iter::repeat_n(vreg, data.width.into()));
@@ -53,7 +56,7 @@ pub fn else_head(function: &Function, block: Block) -> Option<Block> {
     heads.next().filter(|_| heads.next().is_none())
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Mention {
     Defined,
     ReadOnEntry,
@@ -67,7 +70,8 @@ pub fn live_out(
     dwords: &Dwords,
     whole_wave: impl Fn(VReg) -> bool,
 ) -> SecondaryMap<Block, Vec<u32>> {
-    let mut live_out: SecondaryMap<Block, Vec<u32>> = SecondaryMap::with_capacity(function.blocks.len());
+    let mut live_out: SecondaryMap<Block, Vec<u32>> = SecondaryMap::new();
+    live_out.resize(function.blocks.len());
     let heads: Vec<_> = function.blocks.keys().map(|block| else_head(function, block)).collect();
     let mut defines = vec![u32::MAX; function.blocks.len()];
     let mut enters = defines.clone();
@@ -106,7 +110,7 @@ pub fn live_out(
 
 /// Sorted by dword, and only for the dwords that cross a block's edge.
 fn mentions(function: &Function, dwords: &Dwords) -> Vec<(u32, Mention, Block)> {
-    let mut mentions = Vec::new();
+    let mut mentions = Vec::with_capacity(2 * dwords.count());
     let mut seen_in = vec![None; dwords.count()];
     let mut crosses = vec![false; dwords.count()];
     for (block, data) in &function.blocks {
@@ -119,20 +123,22 @@ fn mentions(function: &Function, dwords: &Dwords) -> Vec<(u32, Mention, Block)> 
                     crosses[dwords.of(reg)].fill(true);
                 }
             } else {
-                for dword in inst.read_regs().flat_map(|reg| dwords.of(reg)) {
+                inst.read_regs().flat_map(|reg| dwords.of(reg)).for_each(|dword| {
                     if seen_in[dword].replace(block) != Some(block) {
                         mentions.push((dword as u32, Mention::ReadOnEntry, block));
                         crosses[dword] = true;
                     }
-                }
+                });
             }
-            for dword in inst.defs.iter().flat_map(|&reg| dwords.of(reg)) {
+            inst.defs.iter().flat_map(|&reg| dwords.of(reg)).for_each(|dword| {
                 seen_in[dword] = Some(block);
                 mentions.push((dword as u32, Mention::Defined, block));
-            }
+            });
         }
     }
     mentions.retain(|mention| crosses[mention.0 as usize]);
-    mentions.sort_unstable();
+    mentions.sort_unstable_by_key(|&(dword, mention, block)| {
+        u128::from(dword) << 64 | (mention as u128) << 32 | u128::from(block.as_u32())
+    });
     mentions
 }

@@ -58,10 +58,11 @@ impl Contents {
         }
         // These only switch lanes off.
         let narrows = matches!(inst.op, Op::p_if | Op::p_if_else);
-        if inst.op.has(Flags::SIDE_EFFECTS) || !narrows && self.wave.does_write(inst, self.wave.exec()) {
+        let writes = self.wave.writes(inst);
+        if inst.op.has(Flags::SIDE_EFFECTS) || !narrows && writes.iter().any(|it| it.overlaps(self.wave.exec())) {
             self.values.fill(None);
         }
-        self.wave.writes(inst).into_iter().for_each(|written| self.values[units(written)].fill(None));
+        writes.iter().for_each(|&written| self.values[units(written)].fill(None));
         true
     }
 }

@@ -100,13 +100,6 @@ impl RegisterSet {
         units(register).any(|unit| self.0[unit / 64] >> (unit % 64) & 1 != 0)
     }
 
-    /// The numbers of its dwords in one file.
-    pub fn indices(&self, file: File) -> impl Iterator<Item = u16> {
-        let words = self.0.chunks(UNITS / 128).nth(file as usize).unwrap_or_default();
-        let filled = (0..).step_by(64).zip(words).filter(|(_, word)| **word != 0);
-        filled.flat_map(|(first, word)| (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| first + bit))
-    }
-
     pub fn union(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }

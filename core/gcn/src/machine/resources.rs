@@ -6,10 +6,9 @@ use wavelens_target::Subtarget;
 
 use super::Compiled;
 use super::hazards::may_replay;
-use super::registers::Wave;
 use crate::Steps;
 use crate::abi::Inputs;
-use crate::isa::hardware_obstacle;
+use crate::isa::{Flags, hardware_obstacle};
 use crate::mir::{Dual, File, Function, Kind, Physical};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,11 +29,12 @@ pub struct Usage {
 
 impl Usage {
     pub fn of_registers(function: &Function, spills: [u16; 2], subtarget: &Subtarget) -> Self {
-        let (inputs, wave) = (function.inputs, Wave::of(subtarget));
+        let inputs = function.inputs;
         let flat_scratch = inputs.contains(Inputs::FLAT_SCRATCH_INIT) && function.kind == Kind::Kernel;
         let mut usage = Self { spills, flat_scratch, scratch_bytes: function.frame.size, ..Self::default() };
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
-            wave.reads(inst).into_iter().chain(wave.writes(inst)).for_each(|register| usage.include(register));
+            inst.named_registers().for_each(|register| usage.include(register));
+            usage.vcc |= inst.op.has(Flags::READS_VCC);
         }
         if !function.frame.calls.is_empty() || function.kind == Kind::Callable {
             usage.include(crate::abi::RETURN_ADDRESS);

@@ -38,7 +38,7 @@ impl<'a> Rewriter<'a> {
 pub fn rewrite_block(function: &mut Function, block: Block, mut each: impl FnMut(&mut Rewriter, Inst)) {
     let insts = std::mem::take(&mut function.blocks[block].insts);
     let mut rewriter = Rewriter::new(function, block);
-    rewriter.out.reserve(insts.len() + 4);
+    rewriter.out.reserve(insts.len() * 3 / 2 + 4);
     for inst in insts {
         rewriter.origin = inst.origin;
         each(&mut rewriter, inst);
@@ -52,11 +52,18 @@ pub fn rewrite(function: &mut Function, mut each: impl FnMut(&mut Rewriter, Inst
     }
 }
 
-/// As [`rewrite`], for the instructions that `picks`. It leaves a block without any as it is, which is much faster.
+/// As [`rewrite`], for the instructions that `picks`. What precedes a block's first stays in place, which is faster.
 pub fn rewrite_some(function: &mut Function, picks: impl Fn(&Inst) -> bool, mut each: impl FnMut(&mut Rewriter, Inst)) {
+    let mut rest = Vec::new();
     for block in function.blocks.keys() {
-        if function.blocks[block].insts.iter().any(&picks) {
-            rewrite_block(function, block, |out, inst| if picks(&inst) { each(out, inst) } else { out.keep(inst) });
+        let Some(first) = function.blocks[block].insts.iter().position(&picks) else { continue };
+        let mut out = std::mem::take(&mut function.blocks[block].insts);
+        rest.extend(out.drain(first..));
+        let mut rewriter = Rewriter { function, block, out, origin: None };
+        for inst in rest.drain(..) {
+            rewriter.origin = inst.origin;
+            if picks(&inst) { each(&mut rewriter, inst) } else { rewriter.keep(inst) }
         }
+        function.blocks[block].insts = rewriter.out;
     }
 }

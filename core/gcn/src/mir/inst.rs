@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 use wavelens_ir::address_space::{FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
 use wavelens_ir::{InstId, Ordering};
 
-use super::{Operand, Reg};
+use super::{Operand, Physical, Reg};
+use crate::abi::Convention;
 use crate::isa::Op;
 
 /// `defs` then `uses` are the operands in the order of the long encoding's assembly, so a compare's result, a carry
@@ -28,6 +29,11 @@ impl Inst {
     /// The registers among its operands, the tied one included.
     pub fn read_regs(&self) -> impl Iterator<Item = Reg> {
         self.uses.iter().chain(&self.tied).filter_map(|operand| operand.reg())
+    }
+
+    /// The physical registers among its operands and results.
+    pub fn named_registers(&self) -> impl Iterator<Item = Physical> {
+        self.read_regs().chain(self.defs.iter().copied()).filter_map(Reg::physical)
     }
 
     /// Every register that it names: those it reads, then its results.
@@ -62,7 +68,8 @@ pub struct Modifiers {
     pub clamp: bool,
     /// 1 doubles the result, 2 quadruples it and 3 halves it.
     pub omod: u8,
-    /// A memory offset as written in assembly (`offset0` of a paired LDS access), or a swizzle pattern.
+    /// A memory offset as written in assembly (`offset0` of a paired LDS access), a swizzle pattern, or a
+    /// `p_inline_asm`'s place in [`Function::inline_asm`](super::Function::inline_asm).
     pub offset: i32,
     pub offset1: u8,
     /// Selection sets it on an atomic that returns; the cache bits that ordering needs are set later.
@@ -76,6 +83,8 @@ pub struct Modifiers {
     pub dpp: Option<Dpp>,
     pub sdwa: Option<Sdwa>,
     pub dual: Option<Dual>,
+    /// Of a `p_call`.
+    pub callee: Convention,
 }
 
 /// Which half an instruction is of two neighbours that issue as one.

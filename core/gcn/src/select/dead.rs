@@ -10,7 +10,8 @@ pub fn read_vregs(inst: &Inst) -> impl Iterator<Item = VReg> {
 }
 
 pub fn count_uses(function: &Function) -> SecondaryMap<VReg, u32> {
-    let mut uses = SecondaryMap::with_capacity(function.vregs.len());
+    let mut uses = SecondaryMap::new();
+    uses.resize(function.vregs.len());
     function.blocks.values().flat_map(|block| &block.insts).flat_map(read_vregs).for_each(|vreg| uses[vreg] += 1);
     uses
 }
@@ -28,10 +29,10 @@ fn only_computes(inst: &Inst) -> bool {
 /// Definitions come before their uses in layout order, but for phis, so one backward walk finds nearly all.
 pub fn remove_dead_code(function: &mut Function) {
     let mut uses = count_uses(function);
+    let mut verdicts = Vec::new();
     for block in function.blocks.values_mut().rev() {
         let mut scc_is_read = false;
-        block.insts.reverse();
-        block.insts.retain(|inst| {
+        verdicts.extend(block.insts.iter().rev().map(|inst| {
             let writes_scc = inst.op.has(Flags::WRITES_SCC);
             let unused = inst.defs.iter().all(|def| def.vreg().is_some_and(|vreg| uses[vreg] == 0));
             if unused && only_computes(inst) && !(writes_scc && scc_is_read) {
@@ -40,7 +41,7 @@ pub fn remove_dead_code(function: &mut Function) {
             }
             scc_is_read = inst.op.has(Flags::READS_SCC) || inst.op == Op::p_branch || scc_is_read && !writes_scc;
             true
-        });
-        block.insts.reverse();
+        }));
+        block.insts.retain(|_| verdicts.pop() == Some(true));
     }
 }

@@ -21,6 +21,7 @@ struct Folder<'a, 's> {
     open_uses: SecondaryMap<VReg, u32>,
     /// The SGPRs that this block has filled with constants.
     constants: FxHashMap<(u64, u8), Reg>,
+    /// What must precede the current instruction.
     code: Vec<Inst>,
     remarks: Vec<Remark>,
 }
@@ -35,6 +36,8 @@ fn open_places(inst: &Inst) -> impl Iterator<Item = (usize, VReg)> {
 
 pub fn fold_operands(function: &mut Function, steps: &Steps) -> Vec<Remark> {
     let (mut copied, mut open_uses) = (SecondaryMap::new(), SecondaryMap::new());
+    copied.resize(function.vregs.len());
+    open_uses.resize(function.vregs.len());
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
         open_places(inst).for_each(|(_, vreg)| open_uses[vreg] += 1);
         if let (Op::p_copy, &[Reg::Virtual { vreg, file: File::Vector, .. }]) = (inst.op, &inst.defs[..]) {
@@ -45,26 +48,45 @@ pub fn fold_operands(function: &mut Function, steps: &Steps) -> Vec<Remark> {
     }
     let (uses, (constants, code, remarks)) = (count_uses(function), Default::default());
     let mut folder = Folder { function, steps, copied, uses, open_uses, constants, code, remarks };
+    let mut added = Vec::new();
     for block in folder.function.blocks.keys() {
         folder.constants = FxHashMap::default();
-        for mut inst in std::mem::take(&mut folder.function.blocks[block].insts) {
-            folder.fold(&mut inst);
+        let mut insts = std::mem::take(&mut folder.function.blocks[block].insts);
+        for (position, inst) in insts.iter_mut().enumerate() {
+            folder.fold(inst);
             if matches!(inst.op, Op::p_call) {
                 folder.constants.clear();
             }
-            folder.code.push(inst);
+            added.extend(folder.code.drain(..).map(|copy| (position, copy)));
         }
-        folder.function.blocks[block].insts = std::mem::take(&mut folder.code);
+        folder.function.blocks[block].insts = with_added(insts, &mut added);
     }
     let remarks = folder.remarks;
     remove_dead_code(function);
     remarks
 }
 
+/// Puts each of `added` before the instruction at its position.
+fn with_added(insts: Vec<Inst>, added: &mut Vec<(usize, Inst)>) -> Vec<Inst> {
+    if added.is_empty() {
+        return insts;
+    }
+    let (mut all, mut rest, mut passed) = (Vec::with_capacity(insts.len() + added.len()), insts.into_iter(), 0);
+    for (position, inst) in added.drain(..) {
+        all.extend(rest.by_ref().take(position - std::mem::replace(&mut passed, position)));
+        all.push(inst);
+    }
+    all.extend(rest);
+    all
+}
+
 impl Folder<'_, '_> {
     fn fold(&mut self, inst: &mut Inst) {
         let mut candidates: SmallVec<[VReg; 3]> =
             open_places(inst).map(|(_, vreg)| vreg).filter(|&vreg| self.copied[vreg].is_some()).collect();
+        if candidates.is_empty() {
+            return;
+        }
         // First the copies that have the best chance of going away, and of those the constants, which may be inline.
         let is_constant = |vreg| matches!(self.copied[vreg], Some(Operand::Const(_)));
         candidates

@@ -90,7 +90,7 @@ pub fn select(
     selector.choose_inputs();
     for block in selector.function.blocks.keys() {
         (selector.block, selector.scc, selector.copies) = (block, None, FxHashMap::default());
-        selector.code.reserve(graph.blocks[block].len() * 3 / 2);
+        selector.code.reserve(graph.blocks[block].len() * 3 / 2 + 4);
         for &node in &graph.blocks[block] {
             selector.origin = graph[node].origin;
             selector.values[node] = selector.select_node(node);

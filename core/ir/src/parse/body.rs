@@ -103,6 +103,7 @@ impl Parser<'_> {
     pub(super) fn body(&mut self, id: GlobalId, params: &[Parameter]) -> Result<()> {
         let errors = self.errors.len();
         self.scope = Scope::default();
+        self.scope.locals.reserve(128);
         for param in params {
             let key = self.new_key(param.name)?;
             let value = self.scope.add_param(key, param.ty, param.span);

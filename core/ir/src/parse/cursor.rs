@@ -76,7 +76,12 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect(&mut self, punct: u8) -> Result<()> {
-        if self.eat(punct) { Ok(()) } else { self.expected(&format!("'{}'", char::from(punct))) }
+        if self.eat(punct) { Ok(()) } else { self.expected_punct(punct) }
+    }
+
+    #[cold]
+    fn expected_punct(&self, punct: u8) -> Result<()> {
+        self.expected(&format!("'{}'", char::from(punct)))
     }
 
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
@@ -121,7 +126,7 @@ impl<'a> Parser<'a> {
 
     /// The number after the sigil of `!7` or `#7`.
     pub(super) fn number_in(&self, token: Token) -> Result<u32> {
-        let digits = self.slice(token.span).trim_matches(['!', '#', '%', ':']);
+        let digits = self.spelling(token);
         // The upper half is left for numbering what passes add.
         digits.parse::<i32>().map(i32::unsigned_abs).or_else(|_| fail(token.span, "this number is out of range"))
     }

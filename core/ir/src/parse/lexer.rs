@@ -38,15 +38,23 @@ pub(super) struct Token {
     pub span: Span,
 }
 
-const NAME_BYTES: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = is_name_byte(byte as u8);
-        byte += 1;
-    }
-    table
-};
+macro_rules! byte_table {
+    ($byte:ident => $belongs:expr) => {{
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < 256 {
+            let $byte = index as u8;
+            table[index] = $belongs;
+            index += 1;
+        }
+        table
+    }};
+}
+
+const NAME_BYTES: [bool; 256] = byte_table!(byte => is_name_byte(byte));
+const WORD_BYTES: [bool; 256] = byte_table!(byte => byte.is_ascii_alphanumeric() || byte == b'_');
+/// What may begin a blank or a comment.
+const BLANK_BYTES: [bool; 256] = byte_table!(byte => matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/'));
 
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
@@ -86,8 +94,10 @@ impl<'a> Lexer<'a> {
 
     /// Skips spaces and comments, and says whether a line ended among them.
     fn skip_blanks(&mut self) -> bool {
+        // Most tokens follow one space or none.
+        self.position += usize::from(self.byte(self.position) == b' ');
         let mut new_line = false;
-        loop {
+        while BLANK_BYTES[usize::from(self.byte(self.position))] {
             let at = self.position;
             self.position += match self.byte(at) {
                 b' ' | b'\t' => 1,
@@ -99,9 +109,10 @@ impl<'a> Lexer<'a> {
                 b'/' if self.byte(at + 1) == b'*' => {
                     self.text[at + 2..].find("*/").map_or(self.text.len() - at, |length| length + 4)
                 }
-                _ => return new_line,
+                _ => break,
             };
         }
+        new_line
     }
 
     fn scan(&self, start: usize) -> (Kind, usize) {
@@ -122,6 +133,7 @@ impl<'a> Lexer<'a> {
             b'#' => (Kind::Hash, self.name_end(after)),
             b'+' => self.number(start),
             first if NAME_BYTES[usize::from(first)] => self.bare(start),
+            first @ ..0x80 => (Kind::Punct(first), after),
             first => (Kind::Punct(first), self.text.ceil_char_boundary(after)),
         }
     }
@@ -130,7 +142,7 @@ impl<'a> Lexer<'a> {
         match self.byte(after) {
             b'"' => self.quoted(after, kind),
             b'0'..=b'9' => (kind, self.digits_end(after)),
-            first if is_name_byte(first) => (kind, self.name_end(after)),
+            first if NAME_BYTES[usize::from(first)] => (kind, self.name_end(after)),
             _ => (Kind::Punct(self.byte(after - 1)), after),
         }
     }
@@ -141,7 +153,7 @@ impl<'a> Lexer<'a> {
 
     /// A label, keyword or number.
     fn bare(&self, start: usize) -> (Kind, usize) {
-        let word_end = self.run(start, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let word_end = self.run(start, |byte| WORD_BYTES[usize::from(byte)]);
         let name_end = self.name_end(word_end);
         if self.byte(name_end) == b':' {
             return (Kind::Label, name_end + 1);

@@ -64,7 +64,8 @@ impl Verifier<'_> {
     pub(super) fn flow(&mut self) {
         let function = self.function;
         let dominators = DomTree::new(function);
-        let mut is_earlier = SecondaryMap::with_capacity(function.inst_id_limit());
+        let mut is_earlier = SecondaryMap::new();
+        is_earlier.resize(function.inst_id_limit());
         let (mut edges, mut entries) = (Vec::new(), Vec::new());
         for block in function.blocks() {
             edges.clear();

@@ -1,7 +1,9 @@
 //! Global variables and aliases.
 
 use wavelens_ir::address_space::{LOCAL, PRIVATE, REGION};
-use wavelens_ir::{BinaryOp, CastOp, Const, ConstKind, Global, GlobalId, GlobalKind, Linkage, Module, Op, TypeKind, Variable};
+use wavelens_ir::{
+    BinaryOp, CastOp, Const, ConstKind, Global, GlobalId, GlobalKind, Linkage, Module, Op, TypeKind, Variable,
+};
 
 use super::symbols;
 use crate::asm::quoted_symbol;

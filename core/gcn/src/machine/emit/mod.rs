@@ -55,7 +55,8 @@ impl Entry<'_> {
 
 /// Writes a whole file. `subtarget` is the module's; a function that is not among `functions` is left undefined.
 pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compiled]) -> String {
-    let mut text = String::new();
+    let instructions: u32 = functions.iter().map(|compiled| compiled.usage.instructions).sum();
+    let mut text = String::with_capacity(48 * instructions as usize);
     let out = &mut text;
     // The file names one processor, so functions that agree on theirs win over the flags.
     let subtarget = functions.first().map_or(subtarget, |first| &first.subtarget);

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
-
 use super::coalesce::Group;
-use super::occupancy::{Mask, Occupancy};
+use super::occupancy::{Footprint, Occupancy};
+use crate::machine::registers::RegisterSet;
 use crate::mir::{File, Physical};
 
 /// Hardware hands out registers in blocks, so nothing is gained below this.
@@ -20,7 +19,7 @@ pub struct Problem<'a> {
     pub file: File,
     pub groups: &'a [Group],
     pub taken: Occupancy,
-    pub reserved: Mask,
+    pub reserved: RegisterSet,
     pub limit: u16,
     /// One more than the highest register that the code names itself. Packing below that saves nothing.
     pub named_top: u16,
@@ -88,7 +87,8 @@ impl Problem<'_> {
 
     fn place(&self, order: &[usize], enough: u16, margin: u16, wishes_first: bool) -> Placement {
         let placement = Placement { places: vec![None; self.groups.len()], top: 0, homeless: Vec::new() };
-        let mut placer = Placer { problem: self, taken: self.taken.clone(), placement };
+        let mut placer =
+            Placer { problem: self, taken: self.taken.clone(), footprint: Footprint::default(), placement };
         if wishes_first {
             for &group in order.iter().filter(|&&group| !self.groups[group].wishes.is_empty()) {
                 placer.place(group, |room| room.first(self.groups[group].wishes.iter().copied(), self.limit));
@@ -100,17 +100,19 @@ impl Problem<'_> {
                 placer.place(group, |room| room.first([Physical::VCC], self.limit));
             }
         }
+        let mut liked = Vec::new();
         for &index in order {
             let group = &self.groups[index];
             let limit = if group.spillable { self.limit.saturating_sub(margin) } else { self.limit };
             let beside = |&(partner, distance): &(u32, i16)| {
                 placer.placement.places[partner as usize]?.checked_add_signed(distance)
             };
-            let liked: SmallVec<[u16; 8]> = group.partners.iter().filter_map(beside).take(8).collect();
+            liked.clear();
+            liked.extend(group.partners.iter().filter_map(beside).take(8));
             let without_growing = limit.min(enough.max(placer.placement.top));
             let found = placer.place(index, |room| {
                 room.first(group.wishes.iter().copied(), limit)
-                    .or_else(|| room.first(liked, without_growing))
+                    .or_else(|| room.first(liked.iter().copied(), without_growing))
                     .or_else(|| room.first(self.by_cost.iter().copied(), limit))
             });
             if !found {
@@ -124,6 +126,8 @@ impl Problem<'_> {
 struct Placer<'a> {
     problem: &'a Problem<'a>,
     taken: Occupancy,
+    /// That of the group being placed.
+    footprint: Footprint,
     placement: Placement,
 }
 
@@ -134,18 +138,14 @@ impl Placer<'_> {
             return true;
         }
         let group = &self.problem.groups[index];
-        let mut room = Room { group, taken: SmallVec::from_elem(Mask::default(), group.dwords.len()) };
-        for (taken, segments) in room.taken.iter_mut().zip(&group.dwords) {
-            segments.iter().for_each(|segment| *taken |= self.taken.taken(segment.positions()));
-            // A dword that is never live still must not lie on a reserved register.
-            *taken |= self.problem.reserved;
-        }
+        let dwords = (0..).zip(&group.dwords);
+        let ranges = dwords.flat_map(|(dword, segments)| segments.iter().map(move |it| (dword, it.positions())));
+        self.taken.outline(&mut self.footprint, ranges);
+        let room = Room { group, taken: &self.taken, footprint: &self.footprint, reserved: &self.problem.reserved };
         let Some(place) = choose(&room) else { return false };
-        for (register, segments) in (place..).zip(&group.dwords) {
-            segments.iter().for_each(|segment| self.taken.take(Mask::from_iter([register]), segment.positions()));
-        }
+        self.taken.take(&self.footprint, place);
         self.placement.places[index] = Some(place);
-        if !room.is_vcc(place) {
+        if !is_vcc(group, place) {
             self.placement.top = self.placement.top.max(place + group.width());
         }
         true
@@ -155,21 +155,24 @@ impl Placer<'_> {
 /// Where a group could go.
 struct Room<'a> {
     group: &'a Group,
-    /// By dword, the registers that it cannot have.
-    taken: SmallVec<[Mask; 4]>,
+    taken: &'a Occupancy,
+    footprint: &'a Footprint,
+    reserved: &'a RegisterSet,
+}
+
+fn is_vcc(group: &Group, place: u16) -> bool {
+    group.file == File::Scalar && place == Physical::VCC && group.width() <= 2
 }
 
 impl Room<'_> {
-    fn is_vcc(&self, place: u16) -> bool {
-        self.group.file == File::Scalar && place == Physical::VCC && self.group.width() <= 2
-    }
-
     fn first(&self, places: impl IntoIterator<Item = u16>, limit: u16) -> Option<u16> {
-        let taken = &self.taken[..];
-        places.into_iter().find(|&place| {
-            (place..).zip(taken).all(|(register, taken)| !taken.contains(register))
-                && place % self.group.alignment == 0
-                && (place + self.group.width() <= limit || self.is_vcc(place))
+        let (group, width) = (self.group, self.group.width());
+        places.into_iter().find(|&index| {
+            self.taken.has_room(self.footprint, index)
+                && index & (group.alignment - 1) == 0
+                && (index + width <= limit || is_vcc(group, index))
+                // A dword that is never live still must not lie on a reserved register.
+                && !self.reserved.overlaps(Physical { file: group.file, index, width: width as u8 })
         })
     }
 }

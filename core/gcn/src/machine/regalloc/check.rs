@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use super::isolate::lanes_may_be_off;
 use super::{is_allocatable, slot_of};
-use crate::abi::Convention;
 use crate::isa::Op;
 use crate::machine::liveness::else_head;
 use crate::machine::registers::RegisterSet;
@@ -195,7 +194,7 @@ fn step(needs: &mut Needs, inst: &Inst, meaning: &Meaning, reserved: &RegisterSe
         }
     }
     let is_lost =
-        |place: &&Physical| is_allocatable(**place) && !Convention::of_call(inst).preserves(place.file, place.index);
+        |place: &&Physical| is_allocatable(**place) && !inst.modifiers.callee.preserves(place.file, place.index);
     if inst.op == Op::p_call
         && let Some(place) = needs.keys().filter(is_lost).find(|&&place| !reserved.overlaps(place))
     {

@@ -10,7 +10,7 @@ use wavelens_ir::InstId;
 use super::is_allocatable;
 use crate::isa::{Flags, Op};
 use crate::machine::registers::Wave;
-use crate::machine::rewrite::{Rewriter, rewrite};
+use crate::machine::rewrite::{Rewriter, rewrite, rewrite_some};
 use crate::mir::{Block, File, Function, Inst, Kind, Modifiers, Operand, Reg, VReg};
 
 /// Leaves the function in SSA form. Moves of constants become copies, which can be repeated instead of spilled; and
@@ -20,16 +20,11 @@ use crate::mir::{Block, File, Function, Inst, Kind, Modifiers, Operand, Reg, VRe
 pub fn prepare(function: &mut Function, wave: Wave) -> EntitySet<VReg> {
     let mut whole_wave = written_with_all_lanes_on(function);
     let lanes_may_be_off = lanes_may_be_off(function);
-    rewrite(function, |out, mut inst| {
+    let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
+    insts.filter(|inst| moves_constant(inst)).for_each(|inst| inst.op = Op::p_copy);
+    let picks = |inst: &Inst| matches!(inst.op, Op::p_if | Op::p_if_else | Op::v_writelane_b32);
+    rewrite_some(function, picks, |out, mut inst| {
         match inst.op {
-            Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32
-                if matches!(inst.uses[0], Operand::Const(_))
-                    && inst.defs[0].vreg().is_some()
-                    && inst.tied.is_none()
-                    && inst.modifiers == Modifiers::default() =>
-            {
-                inst.op = Op::p_copy;
-            }
             Op::p_if | Op::p_if_else if !inst.defs.is_empty() => {
                 let (saved, exec) = (inst.defs.remove(0), wave.exec().into());
                 match inst.op {
@@ -53,6 +48,14 @@ pub fn prepare(function: &mut Function, wave: Wave) -> EntitySet<VReg> {
         out.keep(inst);
     });
     whole_wave
+}
+
+fn moves_constant(inst: &Inst) -> bool {
+    matches!(inst.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32)
+        && matches!(inst.uses[0], Operand::Const(_))
+        && inst.defs[0].vreg().is_some()
+        && inst.tied.is_none()
+        && inst.modifiers == Modifiers::default()
 }
 
 /// Whether lanes that will run again may be off somewhere in the function.

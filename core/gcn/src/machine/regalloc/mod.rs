@@ -15,7 +15,7 @@ use wavelens_target::Subtarget;
 
 use self::assign::Problem;
 use self::coalesce::{Group, Groups};
-use self::occupancy::Occupancy;
+use self::occupancy::{Footprint, Occupancy};
 use self::ranges::Ranges;
 use super::frame::SpillArea;
 use super::registers::{RegisterSet, Wave};
@@ -151,12 +151,11 @@ impl<'a> Round<'a> {
         self.reserved.union(&whole_wave);
         for helper in spills.helpers() {
             let width = helper.width;
-            let fixed = &self.ranges.fixed[helper.file as usize];
             let mut candidates = (0..self.limit(helper.file) / u16::from(width))
                 .map(|index| Physical { index: index * u16::from(width), ..*helper });
             let is_free = |register: &Physical| {
-                !off_limits.overlaps(*register)
-                    && register.indices().all(|index| fixed.iter().all(|(taken, _)| !taken.contains(index)))
+                let survives = |callee: &Convention| register.indices().all(|it| callee.preserves(register.file, it));
+                !off_limits.overlaps(*register) && self.ranges.calls.keys().all(survives)
             };
             *helper = candidates.find(is_free).ok_or_else(|| self.too_few(helper.file))?;
             off_limits.insert(*helper);
@@ -192,22 +191,33 @@ impl<'a> Round<'a> {
                 && (register.overlaps(RETURN_ADDRESS)
                     || register == FRAME_POINTER
                     || convention.preserves(File::Scalar, register.index)
-                        && self.ranges.callees.iter().any(|callee| !callee.preserves(File::Scalar, register.index)));
+                        && self.ranges.calls.keys().any(|callee| !callee.preserves(File::Scalar, register.index)));
             lost_in_call || used.overlaps(register) && convention.preserves(File::Scalar, register.index)
         };
         (0..Physical::VCC).map(|index| Physical::scalar(index, 1)).filter(|&register| is_lost(register)).collect()
     }
 
+    /// Where the code names registers itself, and what its calls overwrite.
+    fn taken_by_the_code(&self, file: File) -> Occupancy {
+        let (mut taken, mut footprint) = (Occupancy::new(self.ranges.positions), Footprint::default());
+        let named = self.ranges.fixed.iter().filter(|(register, _)| register.file == file);
+        taken.outline(&mut footprint, named.map(|(register, positions)| (register.index, positions.clone())));
+        taken.take(&footprint, 0);
+        for (callee, positions) in &self.ranges.calls {
+            taken.outline(&mut footprint, positions.iter().map(|&position| (0, position..position + 1)));
+            let registers = (0..).take_while(|&index| is_allocatable(Physical { file, index, width: 1 }));
+            registers.filter(|&index| !callee.preserves(file, index)).for_each(|index| taken.take(&footprint, index));
+        }
+        taken
+    }
+
     fn place(&mut self, file: File, whole_wave: bool, reserved: RegisterSet, margin: u16) -> Result<(), Refusal> {
         let limit = self.limit(file);
-        let mut taken = Occupancy::new(self.ranges.positions);
-        for (registers, positions) in &self.ranges.fixed[file as usize] {
-            taken.take(*registers, positions.clone());
+        let taken = self.taken_by_the_code(file);
+        let mut by_cost: Vec<u16> = (0..limit).collect();
+        if let Some(convention) = self.owes {
+            by_cost.sort_by_cached_key(|&index| convention.preserves(file, index));
         }
-        let reserved = reserved.indices(file).collect();
-        let is_costly = |index| self.owes.is_some_and(|convention| convention.preserves(file, index));
-        let (costly, mut by_cost): (Vec<u16>, Vec<u16>) = (0..limit).partition(|&index| is_costly(index));
-        by_cost.extend(costly);
         let named = self.ranges.named.iter().filter(|register| register.file == file);
         let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
         let problem = Problem { file, groups: self.groups, taken, reserved, limit, named_top, by_cost };

@@ -1,90 +1,57 @@
-//! Which registers of one file are taken at which positions.
-//!
-//! It keeps masks of registers, so one query tells of every register at once. A long range goes by whole stretches.
+//! Which registers of one file are taken at which positions: a row of bits for each register.
 
-use std::ops::{BitOrAssign, Range};
-
-/// Single registers of one file.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Mask([u64; 4]);
-
-impl Mask {
-    pub fn contains(&self, index: u16) -> bool {
-        self.0.get(usize::from(index / 64)).is_some_and(|word| word >> (index % 64) & 1 != 0)
-    }
-}
-
-impl FromIterator<u16> for Mask {
-    fn from_iter<I: IntoIterator<Item = u16>>(indices: I) -> Self {
-        let mut mask = Self::default();
-        indices.into_iter().for_each(|index| mask.0[usize::from(index / 64)] |= 1 << (index % 64));
-        mask
-    }
-}
-
-impl BitOrAssign for Mask {
-    #[inline(always)]
-    fn bitor_assign(&mut self, Self([a, b, c, d]): Self) {
-        self.0 = [self.0[0] | a, self.0[1] | b, self.0[2] | c, self.0[3] | d];
-    }
-}
-
-/// Positions in a stretch.
-const STRETCH: usize = 16;
-
-#[derive(Clone, Copy, Default)]
-struct Stretch {
-    somewhere: Mask,
-    /// These are not repeated at its positions.
-    throughout: Mask,
-}
+use std::ops::Range;
 
 #[derive(Clone)]
 pub struct Occupancy {
-    at: Vec<Mask>,
-    stretches: Vec<Stretch>,
+    positions: usize,
+    /// Row after row, up to the highest register that is taken anywhere.
+    words: Vec<u64>,
 }
+
+/// The bits that consecutive registers would fill, if the first were register 0. One footprint is tried in many places.
+#[derive(Default)]
+pub struct Footprint(Vec<(usize, u64)>);
 
 impl Occupancy {
     pub fn new(positions: usize) -> Self {
-        Self { at: vec![Mask::default(); positions], stretches: vec![Stretch::default(); positions.div_ceil(STRETCH)] }
+        Self { positions, words: Vec::new() }
     }
 
     pub fn positions(&self) -> usize {
-        self.at.len()
+        self.positions
     }
 
-    pub fn take(&mut self, registers: Mask, positions: Range<usize>) {
-        for (index, part) in parts(positions) {
-            let stretch = &mut self.stretches[index];
-            stretch.somewhere |= registers;
-            match part.len() {
-                STRETCH => stretch.throughout |= registers,
-                _ => self.at[part].iter_mut().for_each(|taken| *taken |= registers),
+    fn row(&self, register: u16) -> usize {
+        usize::from(register) * self.positions.div_ceil(64)
+    }
+
+    /// Makes `footprint` that of these positions, each range with its dword's distance from the first.
+    pub fn outline(&self, footprint: &mut Footprint, ranges: impl IntoIterator<Item = (u16, Range<usize>)>) {
+        footprint.0.clear();
+        ranges.into_iter().for_each(|(dword, Range { mut start, end })| {
+            while start < end {
+                let count = (end - start).min(64 - start % 64);
+                footprint.0.push((self.row(dword) + start / 64, u64::MAX >> (64 - count) << (start % 64)));
+                start += count;
             }
+        });
+    }
+
+    pub fn has_room(&self, footprint: &Footprint, place: u16) -> bool {
+        let words = self.words.get(self.row(place)..).unwrap_or_default();
+        footprint.0.iter().all(|&(index, bits)| words.get(index).is_none_or(|word| word & bits == 0))
+    }
+
+    pub fn take(&mut self, footprint: &Footprint, place: u16) {
+        let row = self.row(place);
+        for &(index, bits) in &footprint.0 {
+            if self.words.len() <= row + index {
+                self.words.resize(row + index + self.row(4), 0);
+            }
+            self.words[row + index] |= bits;
         }
     }
-
-    /// The registers that are taken at any of these positions.
-    pub fn taken(&self, positions: Range<usize>) -> Mask {
-        let mut taken = Mask::default();
-        for (index, part) in parts(positions) {
-            let stretch = &self.stretches[index];
-            if part.len() == STRETCH {
-                taken |= stretch.somewhere;
-            } else {
-                taken |= stretch.throughout;
-                self.at[part].iter().for_each(|&here| taken |= here);
-            }
-        }
-        taken
-    }
-}
-
-/// Each stretch that a range reaches into, and the part of the range that lies there.
-fn parts(Range { start, end }: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let stretches = if start < end { start / STRETCH..end.div_ceil(STRETCH) } else { 0..0 };
-    stretches.map(move |index| (index, start.max(index * STRETCH)..end.min((index + 1) * STRETCH)))
 }
 
 #[cfg(test)]
@@ -93,15 +60,19 @@ mod tests {
 
     #[test]
     fn a_register_is_taken_in_exactly_the_ranges_that_overlap_its_own() {
-        let size = 3 * STRETCH + 1;
-        let ends = || (0..=size).filter(|end| matches!(end % STRETCH, 0 | 1 | 7 | 15));
+        let size = 3 * 64 + 1;
+        let ends = || (0..=size).filter(|end| matches!(end % 64, 0 | 1 | 7 | 63));
         let ranges = || ends().flat_map(|start| ends().map(move |end| start..end));
+        let mut footprint = Footprint::default();
         for held in ranges() {
             let mut occupancy = Occupancy::new(size);
-            occupancy.take(Mask::from_iter([200]), held.clone());
+            occupancy.outline(&mut footprint, [(1, held.clone())]);
+            occupancy.take(&footprint, 199);
             for asked in ranges() {
-                let overlaps = held.start.max(asked.start) < held.end.min(asked.end);
-                assert_eq!(occupancy.taken(asked.clone()).contains(200), overlaps, "{held:?} and {asked:?}");
+                occupancy.outline(&mut footprint, [(0, asked.clone())]);
+                let is_apart = held.start.max(asked.start) >= held.end.min(asked.end);
+                let room = [199, 200, 201].map(|place| occupancy.has_room(&footprint, place));
+                assert_eq!(room, [true, is_apart, true], "{held:?} and {asked:?}");
             }
         }
     }

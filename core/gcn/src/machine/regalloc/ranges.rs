@@ -2,6 +2,7 @@
 //!
 //! The `n`th instruction reads at position `2n` and writes at `2n + 1`.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet};
@@ -9,14 +10,13 @@ use smallvec::SmallVec;
 use wavelens_protocol::Feature;
 use wavelens_target::Subtarget;
 
-use super::occupancy::Mask;
 use super::{Roles, is_allocatable};
 use crate::abi::Convention;
-use crate::isa::{Flags, Format, Op, Type};
+use crate::isa::{Flags, Format, Op, Slot, Type};
 use crate::machine::hazards::may_replay;
 use crate::machine::liveness::{Dwords, live_out};
 use crate::machine::registers::{UNITS, Wave, units};
-use crate::mir::{File, Function, Inst, Operand, Physical, Reg, VReg};
+use crate::mir::{Function, Inst, Operand, Physical, Reg, VReg};
 
 /// Segments that hold the same value may overlap in one register.
 #[derive(Clone, Copy, Debug)]
@@ -61,12 +61,12 @@ pub struct Ranges {
     /// The lane masks that a short encoding could name as VCC.
     pub wants_vcc: EntitySet<VReg>,
     pub positions: usize,
-    /// By file: where the code names registers itself, and what calls overwrite.
-    pub fixed: [Vec<(Mask, Range<usize>)>; 2],
+    /// Where the code names single registers itself.
+    pub fixed: Vec<(Physical, Range<usize>)>,
     /// The physical registers that the code names.
     pub named: Vec<Physical>,
-    /// The conventions of the functions that it calls.
-    pub callees: Vec<Convention>,
+    /// For each convention that it calls by, the positions at which callees overwrite registers.
+    pub calls: BTreeMap<Convention, Vec<usize>>,
 }
 
 struct Builder<'a> {
@@ -94,14 +94,14 @@ impl Ranges {
             dwords,
             segments: vec![Segments::new(); count],
             constants: vec![None; count],
-            affinities: Vec::new(),
+            affinities: Vec::with_capacity(positions / 4),
             undefined_copies: Vec::new(),
             weights: vec![0; function.vregs.len()],
             wants_vcc: EntitySet::new(),
             positions,
-            fixed: Default::default(),
+            fixed: Vec::new(),
             named: Vec::new(),
-            callees: Vec::new(),
+            calls: BTreeMap::new(),
         };
         let values = (0..count as u32).map(|dword| (dword, None)).collect();
         let (next_value, fixed_since) = (count as u32, vec![0; UNITS]);
@@ -144,14 +144,14 @@ impl Builder<'_> {
     fn add(&mut self, function: &Function, inst: &Inst, position: u32, reads_until: u32) {
         let wave = Wave::of(self.subtarget);
         let mut value = None;
-        for reg in inst.read_regs().chain(inst.op.has(Flags::READS_VCC).then(|| wave.vcc().into())) {
+        inst.read_regs().chain(inst.op.has(Flags::READS_VCC).then(|| wave.vcc().into())).for_each(|reg| {
             self.count(reg);
             for dword in self.ranges.dwords.of(reg) {
                 value = Some(self.read(dword, reads_until));
             }
             self.fix(reg, reads_until, None);
             self.await_load(function, reg, position);
-        }
+        });
         let is_copy = inst.op == Op::p_copy && inst.defs[0].width() == 1;
         let copied = match inst.uses.first() {
             Some(Operand::Undef) if is_copy => Some(UNDEFINED),
@@ -178,7 +178,7 @@ impl Builder<'_> {
             self.fix(reg, position + 2, Some(start));
         }
         if inst.op == Op::p_call {
-            self.clobber(Convention::of_call(inst), position as usize + 1);
+            self.ranges.calls.entry(inst.modifiers.callee).or_default().push(position as usize + 1);
         }
         if inst.op.format() == Format::Smem {
             self.in_flight.extend(inst.defs.iter().filter_map(|def| def.vreg()));
@@ -239,18 +239,8 @@ impl Builder<'_> {
             let dword = Physical { index, width: 1, ..register };
             let since = &mut self.fixed_since[units(dword).start];
             let start = written.unwrap_or((*since).max(self.block_start));
-            self.ranges.fixed[register.file as usize].push((Mask::from_iter([index]), start as usize..end as usize));
+            self.ranges.fixed.push((dword, start as usize..end as usize));
             *since = end;
-        }
-    }
-
-    fn clobber(&mut self, convention: Convention, position: usize) {
-        if !self.ranges.callees.contains(&convention) {
-            self.ranges.callees.push(convention);
-        }
-        for (file, count) in [(File::Scalar, Physical::VCC + 2), (File::Vector, 256)] {
-            let overwritten = (0..count).filter(|&index| !convention.preserves(file, index));
-            self.ranges.fixed[file as usize].push((overwritten.collect(), position..position + 1));
         }
     }
 
@@ -271,8 +261,9 @@ impl Builder<'_> {
 
     fn note_encoding(&mut self, inst: &Inst) {
         let info = inst.op.info();
-        if info.has_short(self.subtarget.generation()) {
-            let (defs, uses) = info.slots(!inst.defs.is_empty());
+        let (defs, uses) = info.slots(!inst.defs.is_empty());
+        let has_mask = |slots: &[Slot]| slots.iter().any(|slot| slot.ty == Type::Mask);
+        if info.has_short(self.subtarget.generation()) && (has_mask(defs) || has_mask(uses)) {
             let defs = inst.defs.iter().map(|&def| Some(def)).zip(defs);
             let uses = inst.uses.iter().map(|operand| operand.reg()).zip(uses);
             let masks = defs.chain(uses).filter(|(_, slot)| slot.ty == Type::Mask);

@@ -118,12 +118,12 @@ impl Region {
 
 /// Nothing moves across what changes exec, has effects, orders memory, or names a numbered register.
 fn stays(inst: &Inst) -> bool {
-    let named = || inst.read_regs().chain(inst.defs.iter().copied()).filter_map(|reg| reg.physical());
     inst.op == Op::p_phi
         || inst.op.info().flags.intersects(Flags::BRANCH | Flags::WRITES_EXEC | Flags::SIDE_EFFECTS)
         || inst.memory.is_some_and(|memory| memory.volatile || memory.ordering.is_some())
         || inst.defs.iter().any(|def| def.physical().is_some_and(|def| def.overlaps(WHOLE_EXEC)))
-        || !accesses_memory(inst) && named().any(|reg| reg.file == File::Vector || reg.index < Physical::VCC)
+        || !accesses_memory(inst)
+            && inst.named_registers().any(|reg| reg.file == File::Vector || reg.index < Physical::VCC)
 }
 
 fn accesses_memory(inst: &Inst) -> bool {
@@ -203,14 +203,16 @@ fn build(block: Block, span: Range<usize>, live: &Live, numbers: &mut [Option<us
     };
     for (node, inst) in insts.iter().enumerate() {
         let (mut after, mut reads) = (SmallVec::new(), SmallVec::new());
-        for dword in inst.read_regs().flat_map(|reg| live.dwords.of(reg)) {
+        inst.read_regs().flat_map(|reg| live.dwords.of(reg)).for_each(|dword| {
             let value = number(dword, None, &mut values);
             if values[value].readers.last() != Some(&node) {
                 values[value].readers.push(node);
                 reads.push(value);
-                after.extend(values[value].definer);
+                if let Some(definer) = values[value].definer {
+                    after.push(definer);
+                }
             }
-        }
+        });
         let first = values.len();
         inst.defs
             .iter()
@@ -241,7 +243,9 @@ fn order_special_registers(nodes: &mut [Node], insts: &[Inst], wave: Wave) {
     };
     let (mut scc_is_read, mut next_other) = (true, None);
     let (mut next_user, mut in_passing): (Option<usize>, Vec<usize>) = (None, Vec::new());
-    for (node, inst) in insts.iter().enumerate().rev() {
+    let implicit = Flags::READS_SCC | Flags::WRITES_SCC | Flags::READS_VCC | Flags::READS_M0 | Flags::WRITES_M0;
+    let has_any = |inst: &Inst| inst.op.info().flags.intersects(implicit) || inst.named_registers().any(|_| true);
+    for (node, inst) in insts.iter().enumerate().rev().filter(|(_, inst)| has_any(inst)) {
         let (reads, writes) = (wave.reads(inst), wave.writes(inst));
         if reads.iter().chain(&writes).any(is_other)
             && let Some(next) = next_other.replace(node)
