@@ -7,6 +7,7 @@ mod options;
 mod passes;
 mod permalink;
 mod query;
+mod registry;
 mod reply;
 mod scope;
 mod span;

@@ -90,9 +90,7 @@ impl View<'_> {
 
 type Rule = fn(&View, Pair) -> Verdict;
 
-/// In the order that they are tried, under their names in [`wavelens_protocol::RULES`].
-pub const RULES: &[(&str, Rule)] =
-    &[("fold-constants", fold_constants), ("constant-outward", constant_outward), ("group-uniform", group_uniform)];
+pub const RULES: &[(&str, Rule)] = crate::registered::combine!();
 
 /// `(x op C1) op C2` becomes `x op C3`.
 fn fold_constants(view: &View, Pair { op, first: [x, first], last, .. }: Pair) -> Verdict {

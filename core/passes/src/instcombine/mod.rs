@@ -20,26 +20,8 @@ use crate::{PassContext, PassResult, edit};
 /// gives `None` has changed nothing.
 type Rewrite = fn(&mut Site) -> Option<Value>;
 
-/// Each rule under its name in [`wavelens_protocol::RULES`], whose help is its remark.
-const RULES: &[(&str, Rewrite)] = &[
-    ("compute-constants", constants::fold),
-    ("into-choice", constants::fold_into_choice),
-    ("constant-second", arithmetic::put_constant_second),
-    ("identity", arithmetic::identity),
-    ("cheaper-operator", arithmetic::cheaper_operator),
-    ("merge-constants", arithmetic::merge_constants),
-    ("known-bits", arithmetic::use_known_bits),
-    ("cast-of-cast", casts::merge_casts),
-    ("narrow", casts::narrow),
-    ("simplify-compare", choices::simplify_compare),
-    ("absorb-not", choices::absorb_not),
-    ("simplify-choice", choices::simplify_choice),
-    ("select-to-min-max", choices::select_to_min_max),
-    ("read-back", aggregates::read_back),
-    ("read-constant", aggregates::read_constant),
-    ("merge-offsets", aggregates::merge_offsets),
-    ("resolve-query", aggregates::resolve_query),
-];
+/// Each rule's help in the registry is its remark.
+const RULES: &[(&str, Rewrite)] = crate::registered::instcombine!();
 
 /// The instruction that a rule looks at. What the rule builds goes just before it.
 struct Site<'a> {

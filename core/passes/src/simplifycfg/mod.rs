@@ -17,17 +17,7 @@ const MOST_ROUNDS: usize = 12;
 /// Says whether it changed anything at a block.
 type Rule = fn(&mut Simplifier, Block) -> bool;
 
-const CONSTANT_BRANCH: (&str, Rule) = ("constant-branch", edges::fold_constant_branch);
-
-/// Under their names in [`wavelens_protocol::RULES`].
-const RULES: &[(&str, Rule)] = &[
-    CONSTANT_BRANCH,
-    ("merge-blocks", edges::absorb_successor),
-    ("thread-edge", edges::thread_known_edges),
-    ("branch-to-select", speculate::branch_to_select),
-    ("common-target", speculate::merge_conditions),
-    ("skip-empty-block", edges::bypass_empty_block),
-];
+const RULES: &[(&str, Rule)] = crate::registered::simplifycfg!();
 
 struct Simplifier<'a, 'c> {
     function: &'a mut Function,
@@ -51,7 +41,8 @@ pub fn fold_constant_branches(function: &mut Function, context: &mut PassContext
         branch.blocks().len() > 1
             && branch.operands().first().is_some_and(|&selector| context.module.as_uint(selector).is_some())
     };
-    function.blocks().any(is_decided) && simplify(function, context, &[CONSTANT_BRANCH])
+    function.blocks().any(is_decided)
+        && simplify(function, context, &[("constant-branch", edges::fold_constant_branch)])
 }
 
 fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'static str, Rule)]) -> bool {
