@@ -26,6 +26,22 @@ test("the graph marks divergent edges, joins and cycles, and pans, zooms and exp
   await expect(graph.locator(".block.cycle")).toContainText("loop header");
 });
 
+test("a saved graph is plain SVG, whatever the blocks are called", async ({ explorer, page }) => {
+  await explorer.open();
+  await explorer.paste(publicFile("lessons/lanes.ll").replace(/(%?)\bthen\b(?=[:,]| \])/g, '$1"<i>&\\01"'));
+  await explorer.step("input");
+  await explorer.view("Graph");
+  const graph = page.locator(".graph").last();
+  await expect(graph).toContainText("<i>&");
+  const svg = await explorer.downloadOf(() => explorer.click("Save SVG", graph));
+  const read = (text: string) => {
+    const image = new DOMParser().parseFromString(text, "image/svg+xml");
+    return { faults: image.querySelectorAll("parsererror, i").length, text: image.documentElement.textContent };
+  };
+  expect(await page.evaluate(read, svg)).toEqual({ faults: 0, text: expect.stringContaining("<i>&") });
+  expect(svg).not.toContain("color(");
+});
+
 test("lanes part and rejoin, step both ways, and show every lane's value", async ({ explorer, page }) => {
   await explorer.open();
   await explorer.paste(publicFile("lessons/lanes.ll"));

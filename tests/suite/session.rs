@@ -295,3 +295,28 @@ fn a_machine_step_that_is_switched_off_is_still_listed() {
         ["si-fold-operands"]
     );
 }
+
+#[test]
+fn a_step_that_a_log_shows_only_in_part_is_not_run() {
+    let mut session = session(include_str!("../../fuzz/seeds/log/llc.log"));
+    let mut run = |step| {
+        let point = unit("", "k").at(step, Side::After);
+        session.answer(Query::Run { run: RunRequest { point, launch: None, wave: 0 } })
+    };
+    assert!(matches!(run("early-cse"), Reply::Run(run) if run.error.is_none() && !run.events.is_empty()));
+    assert!(matches!(run("licm"), Reply::Error(why) if why.contains("-print-module-scope")));
+}
+
+#[test]
+fn a_function_of_a_large_module_compiles_as_it_does_with_the_rest() {
+    let helper =
+        |i: u32| format!("define i32 @f{i}(i32 %x{i}) {{\n  %y{i} = udiv i32 %x{i}, {}\n  ret i32 %y{i}\n}}\n", i + 3);
+    let text = SINKS.to_owned() + &(0..200).map(helper).collect::<String>();
+    let config = Config::from_flags("-mcpu=gfx900").unwrap();
+    let whole = wavelens_driver::Input::read(text.as_bytes()).compile(&config, &Default::default()).unwrap();
+    let mut session = session(&text);
+    for function in whole.functions.iter().rev().step_by(25).chain(&whole.functions[..2]) {
+        let alone = ask!(session, Pipeline, Query::Pipeline { unit: unit("-mcpu=gfx900", &function.name) });
+        assert_eq!(alone.outcome, function.outcome, "@{}", function.name);
+    }
+}

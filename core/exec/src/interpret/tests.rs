@@ -178,3 +178,16 @@ fn a_workgroup_reduction_combines_the_waves_that_reach_it() {
     let [warning] = &outcome.warnings[..] else { panic!("{:?}", outcome.warnings) };
     assert!(warning.message.starts_with("only 2 of the workgroup's 3 waves"));
 }
+
+#[test]
+fn a_function_with_too_many_scalar_operations_is_refused() {
+    let double = |step: u32| format!("%v{} = add <4096 x i32> %v{step}, %v{step}; ", step + 1);
+    let body = |steps: u32| {
+        let chain: String = (0..steps).map(double).collect();
+        let first = "%v0 = insertelement <4096 x i32> zeroinitializer, i32 1, i32 0";
+        format!("{first}; {chain}%r = extractelement <4096 x i32> %v{steps}, i32 0")
+    };
+    assert_eq!(results("gfx900", 1, &body(3), ""), [8]);
+    let fault = run("gfx900", 1, &body(257), "").unwrap_err().to_string();
+    assert!(fault.contains("more than 1048576 scalar operations"), "{fault}");
+}
