@@ -68,7 +68,7 @@ impl<'a> Console<'a> {
 
     /// Takes on `-o` and `--json`.
     pub fn configure(&mut self, common: &Common) {
-        self.output = common.output.clone().filter(|path| !files::is_standard_stream(path));
+        self.output = common.output.clone().filter(|path| !files::is_standard_output(path));
         self.collected = common.json.then(Vec::new);
     }
 

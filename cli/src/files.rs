@@ -11,6 +11,11 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether an output is standard output, which may lead to a file that others write to as well.
+pub fn is_standard_output(path: &Path) -> bool {
+    is_standard_stream(path) || ["/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name))
+}
+
 /// How messages name an input.
 pub fn display_name(path: &Path) -> String {
     if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
@@ -44,8 +49,8 @@ pub fn check_distinct(output: Option<&Path>, input: &Path) -> Result<(), String>
 /// Replaces a file in one step, so that a failure leaves what was there.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A device or a pipe, such as /dev/null, must stay what it is.
+    if existing.as_ref().map_or(path.is_symlink(), |existing| !existing.is_file()) {
+        // A device, a pipe or a link to a file that is yet to be made must stay what it is.
         return fs::write(path, text);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

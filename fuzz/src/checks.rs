@@ -78,7 +78,7 @@ pub fn permalink(data: &[u8]) {
     }
 }
 
-/// A valid module is compiled or refused, with every step verified, and never gives an internal error.
+/// A valid module is compiled or refused, with every step verified, and never gives an internal error or bad code.
 pub fn pipeline(data: &[u8]) {
     const FLAGS: [&str; 4] =
         ["-mcpu=gfx900", "-mcpu=gfx1030 --set pipeline.optimise=on", "-mcpu=gfx1030 -O0", "-mcpu=gfx906 --preset=best"];
@@ -87,6 +87,8 @@ pub fn pipeline(data: &[u8]) {
     (request.verify_each, request.remarks) = (true, true);
     let config = Config::from_flags(flags).expect("the flags are valid");
     for function in Input::read(data).compile(&config, &request).map(|report| report.functions).unwrap_or_default() {
-        assert!(!matches!(function.outcome, Outcome::InternalError { .. }), "{flags}: {:?}", function.outcome);
+        let is_bad_code = function.outcome.reason().is_some_and(|reason| reason.starts_with("bad machine code"));
+        let is_fault = is_bad_code || matches!(function.outcome, Outcome::InternalError { .. });
+        assert!(!is_fault, "{flags}: {:?}", function.outcome);
     }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "./explorer";
-import { chain, diamonds, kernel } from "./kernels";
+import { chain, kernel } from "./kernels";
 
 test("a worker that is killed while it compiles is replaced, with the text intact", async ({ explorer, page }) => {
   await page.addInitScript(() => {
@@ -56,30 +56,4 @@ test("a panic in one pass leaves the earlier ones on show, and offers a bug repo
   await expect(explorer.row("%out.load =")).toBeVisible();
   await explorer.click("Make a bug report");
   expect(await explorer.dialog.getByRole("textbox", { name: "Export" }).inputValue()).toContain(page.url());
-});
-
-test("each limit of size is explained when it is passed", async ({ explorer, page }) => {
-  const padded = (bytes: number) => kernel("").padEnd(bytes, `; ${"-".repeat(97)}\n`);
-  await explorer.open();
-  await explorer.drop("long.ll", padded(2 ** 21 + 1));
-  expect(page.url()).not.toContain("#");
-  await explorer.click("Share");
-  await expect(explorer.dialog).toContainText("too large for a link");
-  await explorer.click("Close");
-
-  await explorer.drop("longer.ll", padded(2 ** 23 + 1));
-  await expect(page.locator(".pane.input")).toContainText("too large to edit");
-  await expect(explorer.command).toContainText("--function=k longer.ll");
-
-  await page.locator(".app").evaluate((app) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(2 ** 28 + 1)], "longest.log"));
-    app.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  });
-  await expect(page.locator(".notice")).toContainText("larger than the 256 MiB");
-
-  await explorer.drop("blocks.ll", diamonds(50));
-  await explorer.step("input");
-  await explorer.view("Graph");
-  await expect(page.locator(".graph")).toContainText("150 of 151 blocks");
 });

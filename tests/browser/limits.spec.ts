@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./explorer";
-import { kernel, repeat } from "./kernels";
+import { diamonds, kernel, repeat } from "./kernels";
 
 const MIB = 2 ** 20;
 const MOST_MIB = 1024;
@@ -55,13 +55,54 @@ end:
   ret void
 }`;
 const UNRUNNABLE: [string, string, RegExp][] = [
-  ["steps", kernel("  br label %spin\nspin:\n  br i1 true, label %spin, label %end\nend:"), /still running after/],
+  ["steps", kernel("  br label %spin\nspin:\n  br i1 true, label %spin, label %end\nend:"), /still running after 1000000 steps/],
   [
     "the stack",
     kernel("  %s = alloca [262145 x i8], addrspace(5)\n  store volatile i8 0, ptr addrspace(5) %s"),
     /outgrown 262144 bytes/,
   ],
   ["calls", kernel("  call void @down(i32 1)") + recursive, /more than 1024 deep/],
+  ["a value's members", kernel("  load volatile [16385 x i8], ptr addrspace(1) %out"), /more than 16384 members/],
+  [
+    "the scalars of a function",
+    kernel(`${repeat(17, (i) => `  %v${i} = freeze [16384 x i8] zeroinitializer`)}
+  br label %use
+use:
+${repeat(17, (i) => `  store [16384 x i8] %v${i}, ptr addrspace(1) %out`)}`),
+    /262144/,
+  ],
+];
+
+const load = (type: string) => `  %v = load volatile ${type}, ptr addrspace(1) %out`;
+const passing = (argument: string) =>
+  `${kernel(`  call void @f(ptr addrspace(5) ${argument} null)`)}declare void @f(ptr addrspace(5) ${argument})`;
+/** Each with its limit, the first value past it, and the refusal. */
+const UNCOMPILABLE: [string, (size: number) => string, number, number, RegExp][] = [
+  ["an integer", (bits) => kernel(load(`i${bits}`)), 2048, 2049, /the type i2049/],
+  [
+    "a division",
+    (bits) => kernel(`${load(`i${bits}`)}\n  %q = udiv i${bits} 7, %v\n  store i${bits} %q, ptr addrspace(1) %out`),
+    128,
+    129,
+    /division of i129/,
+  ],
+  ["a value", (lanes) => kernel(load(`<${lanes} x i8>`)), 4096, 4097, /more than 4096 scalars/],
+  [
+    "a frame",
+    (bytes) => kernel(`  %s = alloca [${bytes} x i8], addrspace(5)\n  store volatile i8 0, ptr addrspace(5) %s`),
+    131_056,
+    131_057,
+    /exceeds the limit \(131056\)/,
+  ],
+  [
+    "an amdgpu_gfx result",
+    (count) => `${kernel(`  call amdgpu_gfx [${count} x i32] @f()`)}declare amdgpu_gfx [${count} x i32] @f()`,
+    32,
+    33,
+    /more than 32 registers/,
+  ],
+  ["byval's size", (bytes) => passing(`byval([${bytes} x i8])`), 16_384, 16_385, /byval argument of 16385 bytes/],
+  ["byval's alignment", (bytes) => passing(`byval(i8) align ${bytes}`), 16, 32, /aligned to 32 bytes/],
 ];
 
 function natively(args: string[], text: string) {
@@ -70,7 +111,7 @@ function natively(args: string[], text: string) {
   // macOS cannot cap a process's memory, and goes on without.
   const capped = `ulimit -v ${MOST_MIB * 1024} 2>/dev/null; exec "$0" "$@"`;
   const command = ["-c", capped, process.env.WAVELENS_CLI ?? "wavelens", ...args, "-mcpu=gfx900", file];
-  return spawnSync("sh", command, { encoding: "utf8", timeout: MOST_MILLISECONDS });
+  return spawnSync("sh", command, { encoding: "utf8", maxBuffer: 64 * MIB, timeout: MOST_MILLISECONDS });
 }
 
 /** The last reply, as JSON, from a fresh worker that has read the text. */
@@ -108,6 +149,15 @@ for (const [name, make, message] of UNREADABLE) {
   });
 }
 
+for (const [name, make, limit, past, message] of UNCOMPILABLE) {
+  test(`past the limit on ${name}, the function is refused`, async ({ page }) => {
+    expect(natively(["llc"], make(limit)).status).toBe(0);
+    const { status, stderr } = natively(["llc"], make(past));
+    expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+    expect(await inWorker(page, "starter", make(past), { Pipeline: { unit } })).toMatch(message);
+  });
+}
+
 for (const [name, text, message] of UNRUNNABLE) {
   test(`past the limit on ${name}, a run stops and says so`, async ({ page }) => {
     const { status, stderr } = natively(["run"], text);
@@ -117,10 +167,56 @@ for (const [name, text, message] of UNRUNNABLE) {
   });
 }
 
+test("past the limits of a launch, a run stops and says so", async ({ page }) => {
+  const endless = UNRUNNABLE[0]?.[1] ?? "";
+  for (const [items, message] of [
+    [1025, /1024/],
+    [1, /still running after 10000000 steps/],
+  ] as const) {
+    const args = [
+      { buffer: "u32", data: [0] },
+      { value: "u32", data: 0 },
+    ];
+    const launch = JSON.stringify({ kernel: "k", grid: [items, 1, 1], workgroup: [items, 1, 1], args });
+    const file = test.info().outputPath("launch.json");
+    writeFileSync(file, launch);
+    const { status, stderr } = natively(["run", "--launch", file], endless);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+    const run = { point: { unit, step: "input", side: "After" }, launch, wave: 0 };
+    expect(await inWorker(page, "worker", endless, { Run: { run } })).toMatch(/1024|still running after/);
+  }
+});
+
 test("the deepest nesting that is allowed fits the stack of both builds", async ({ page }) => {
   for (const text of nested(256).map((global) => `${kernel("")}${global}`)) {
     for (const build of ["starter", "worker"]) {
       expect(await inWorker(page, build, text, { Pipeline: { unit } })).toContain('"Compiled"');
     }
   }
+});
+
+test("each limit of size is explained when it is passed", async ({ explorer, page }) => {
+  const padded = (bytes: number) => kernel("").padEnd(bytes, `; ${"-".repeat(97)}\n`);
+  await explorer.open();
+  await explorer.drop("long.ll", padded(2 ** 21 + 1));
+  expect(page.url()).not.toContain("#");
+  await explorer.click("Share");
+  await expect(explorer.dialog).toContainText("too large for a link");
+  await explorer.click("Close");
+
+  await explorer.drop("longer.ll", padded(2 ** 23 + 1));
+  await expect(page.locator(".pane.input")).toContainText("too large to edit");
+  await expect(explorer.command).toContainText("--function=k longer.ll");
+
+  await page.locator(".app").evaluate((app) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(2 ** 28 + 1)], "longest.log"));
+    app.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  });
+  await expect(page.locator(".notice")).toContainText("larger than the 256 MiB");
+
+  await explorer.drop("blocks.ll", diamonds(50));
+  await explorer.step("input");
+  await explorer.view("Graph");
+  await expect(page.locator(".graph")).toContainText("150 of 151 blocks");
 });

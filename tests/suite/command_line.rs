@@ -38,6 +38,16 @@ fn output_never_overwrites_the_input_under_any_name() {
     assert_eq!(fs::read_to_string(&alias).unwrap(), SINKS);
 }
 
+#[cfg(unix)]
+#[test]
+fn output_goes_through_a_new_link_and_to_standard_output_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let [link, target] = ["link.ll", "target.ll"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink(&target, &link).unwrap();
+    assert_eq!(wavelens(&["opt", "-o", link.to_str().unwrap()], SINKS).status, 0);
+    assert_eq!(fs::read_to_string(target).unwrap(), wavelens(&["opt", "-o", "/dev/stdout"], SINKS).stdout);
+}
+
 struct Failing(ErrorKind);
 
 impl Write for Failing {
@@ -127,4 +137,17 @@ fn sweep_refuses_what_it_cannot_compare() {
         let output = wavelens(&[&["sweep", "-mcpu=gfx900", "-"], flags].concat(), STORES);
         assert!(output.status == 1 && output.stderr.contains(message), "{output:?}");
     }
+}
+
+#[test]
+fn inlining_that_doubles_at_each_level_stops_at_its_limit() {
+    let level = |n: u32| {
+        format!("define void @f{n}() alwaysinline {{\ncall void @f{0}()\ncall void @f{0}()\nret void\n}}\n", n + 1)
+    };
+    let source = (0..40).map(level).collect::<String>() + "declare void @f40()";
+    let flags = ["llc", "-mcpu=gfx900", "--function=f0", "--stop-after=always-inline", "--disable=sccp"];
+    let inlined = wavelens(&flags, &source).stdout;
+    let first = inlined.split("define").nth(1).unwrap();
+    // Each call that is inlined brings two.
+    assert_eq!(first.matches("call void").count(), 2 + 5_000);
 }

@@ -45,7 +45,7 @@ pub fn config() -> impl Strategy<Value = Config> {
     })
 }
 
-/// Fails on a crash, a wrong result, or code that the simulator cannot run. A refusal is fine.
+/// Fails on a crash, a wrong result, or code that the verifier or the simulator rejects. Any other refusal is fine.
 fn is_correct_or_diagnosed(text: &str, launch: Option<Launch>, config: &Config) -> Result<(), String> {
     let input = Input::read(text.as_bytes());
     let report = input.compile(config, &Request::default()).map_err(|error| error.message)?;
@@ -53,6 +53,12 @@ fn is_correct_or_diagnosed(text: &str, launch: Option<Launch>, config: &Config) 
     for function in &report.functions {
         match &function.outcome {
             Outcome::InternalError { reason, .. } => return Err(format!("@{}: {reason}", function.name)),
+            // Features can ask for more of the constant bus than there is. Any other bad code is our fault.
+            Outcome::Refused { reason, .. }
+                if reason.contains("bad machine code") && !reason.contains("constant bus") =>
+            {
+                return Err(format!("@{}: {reason}", function.name));
+            }
             Outcome::Compiled(figures) => runs_anywhere &= figures.foreign_instructions == 0,
             _ => {}
         }

@@ -51,7 +51,8 @@ fn check(source: &str, expected: &[&str]) {
             assert!(text.split('|').any(|text| compiled.stdout.contains(text)), "no {text} with {processor}");
         }
         let checked = wavelens(&["check", processor, "--disable", "sink", "-"], source);
-        assert_eq!(checked.status, 0, "{}{}", checked.stdout, checked.stderr);
+        let is_whole = checked.stdout.contains("and the assembly") && !checked.stdout.contains("not checked");
+        assert!(checked.status == 0 && is_whole, "{}{}", checked.stdout, checked.stderr);
     }
 }
 
@@ -71,7 +72,8 @@ fn scalar_values_spill_to_lanes_and_then_to_memory() {
         kernel(&format!("%seed = add i32 %n, 3\n{}", many_live(count, DIVERGENT)), "\"amdgpu-num-vgpr\"=\"12\"")
     };
     check(&spilled(115), &["v_writelane_b32", "v_readlane_b32"]);
-    assert!(wavelens(&["llc", "-mcpu=gfx900", "-"], &spilled(115)).stdout.contains(".amdhsa_uses_dynamic_stack 0"));
+    let in_lanes = wavelens(&["llc", "-mcpu=gfx900", "--disable", "sink", "-"], &spilled(115));
+    assert!(in_lanes.stdout.contains("; ScratchSize: 0\n"));
     check(&spilled(200), &[STACK_STORE]);
 }
 
@@ -102,7 +104,7 @@ fn values_survive_recursion_in_a_large_frame() {
 #[test]
 fn a_far_branch_hops_through_islands() {
     // Each division is some 25 instructions, and a branch can cross 128 KiB.
-    let divisions = lines(600, |i| format!("%q{i} = sdiv i32 1000000007, %d{i}\n%d{} = add i32 %q{i}, %one", i + 1));
+    let divisions = lines(1100, |i| format!("%q{i} = sdiv i32 1000000007, %d{i}\n%d{} = add i32 %q{i}, %one", i + 1));
     let body = format!(
         "%one = or i32 %id, 1
          br label %loop
@@ -110,7 +112,7 @@ fn a_far_branch_hops_through_islands() {
          %d0 = phi i32 [ %one, %entry ], [ %result, %loop ]
          %again = phi i1 [ true, %entry ], [ false, %loop ]
          {divisions}
-         %result = or i32 %d600, 1
+         %result = or i32 %d1100, 1
          br i1 %again, label %loop, label %exit
          exit:"
     );

@@ -320,3 +320,19 @@ fn a_function_of_a_large_module_compiles_as_it_does_with_the_rest() {
         assert_eq!(alone.outcome, function.outcome, "@{}", function.name);
     }
 }
+
+#[test]
+fn a_long_run_keeps_its_first_events() {
+    let counting = |turns: u32| {
+        let body = format!("%i = phi i32 [ 0, %0 ], [ %j, %on ]\n%j = add i32 %i, 1\n%c = icmp ult i32 %j, {turns}");
+        format!(
+            "define amdgpu_kernel void @k() {{\nbr label %on\non:\n{body}\nbr i1 %c, label %on, label %end\nend:\nret void\n}}"
+        )
+    };
+    let run = |turns| {
+        let run = RunRequest { point: unit("", "k").at("input", Side::After), launch: None, wave: 0 };
+        let run = ask!(session(&counting(turns)), Run, Query::Run { run });
+        (run.events.len(), run.truncated)
+    };
+    assert_eq!([run(4999), run(5000)], [(19_998, false), (20_000, true)]);
+}

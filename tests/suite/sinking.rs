@@ -24,6 +24,10 @@ fn sinking_hurts_one_and_helps_the_other_and_the_pressure_policy_wins_both() {
 
 #[test]
 fn sinking_after_the_structurizer_has_the_same_effect() {
+    let late =
+        wavelens(&["llc", "-mcpu=gfx900", "--set", "sink.position=after-structurize", "-print-after-all"], RAISES);
+    let place = |pass: &str| late.stderr.find(&format!("After {pass} on")).unwrap();
+    assert!(place("structurizecfg") < place("sink"));
     for source in [RAISES, LOWERS] {
         assert_eq!(vgprs(source, &["--set", "sink.position=after-structurize"]), vgprs(source, &[]));
     }

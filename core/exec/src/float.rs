@@ -9,18 +9,20 @@ pub struct Format {
     pub bits: u32,
     /// The width of the stored fraction.
     pub fraction: u32,
+    /// Of results.
     pub flush: bool,
+    pub flush_operands: bool,
 }
 
 impl Format {
-    pub const HALF: Format = Format { bits: 16, fraction: 10, flush: false };
-    pub const BFLOAT: Format = Format { bits: 16, fraction: 7, flush: false };
-    pub const SINGLE: Format = Format { bits: 32, fraction: 23, flush: false };
-    pub const DOUBLE: Format = Format { bits: 64, fraction: 52, flush: false };
+    pub const HALF: Format = Format { bits: 16, fraction: 10, flush: false, flush_operands: false };
+    pub const BFLOAT: Format = Format { bits: 16, fraction: 7, flush: false, flush_operands: false };
+    pub const SINGLE: Format = Format { bits: 32, fraction: 23, flush: false, flush_operands: false };
+    pub const DOUBLE: Format = Format { bits: 64, fraction: 52, flush: false, flush_operands: false };
 
     #[must_use]
     pub fn flushing(self, flush: bool) -> Self {
-        Self { flush, ..self }
+        Self { flush, flush_operands: flush, ..self }
     }
 
     #[inline]
@@ -59,7 +61,7 @@ impl Format {
 
     #[inline]
     pub fn decode(self, bits: u64) -> f64 {
-        let bits = self.flushed(bits);
+        let bits = self.flushing(self.flush_operands).flushed(bits);
         match self.fraction {
             23 => f32::from_bits(bits as u32).into(),
             52 => f64::from_bits(bits),

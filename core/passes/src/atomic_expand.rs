@@ -34,6 +34,12 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
                 make_plain(&mut builder, inst);
                 ("private", "No other lane can see scratch memory, so a plain access will do.")
             }
+            // It may lie across two words. Selection refuses it.
+            Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. }
+                if access.align.is_some_and(|align| align < builder.module.types.store_size(ty)) =>
+            {
+                continue;
+            }
             Op::AtomicRmw(op, access) if !is_native => {
                 expand_update(&mut builder, inst, op, access);
                 ("compare-and-swap", "The processor has no such atomic here, so a loop retries a compare-and-swap.")

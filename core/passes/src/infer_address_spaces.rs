@@ -72,7 +72,8 @@ fn describe(space: u32) -> &'static str {
 fn address_operands(module: &Module, inst: &Inst) -> std::ops::Range<usize> {
     match inst.op {
         Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => 0..1,
-        Op::ICmp(predicate) if !IntPredicate::is_signed(predicate) => 0..1,
+        // The order of two pointers can change with their width: below an LDS array at 0, an address wraps around.
+        Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => 0..1,
         Op::Store(_) => 1..2,
         _ => Transfer::of(module, inst).map_or(0..0, |transfer| 0..1 + usize::from(transfer.source.is_some())),
     }

@@ -5,11 +5,12 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use wavelens_analysis::{Effects, reverse_postorder, underlying_object};
+use wavelens_ir::address_space::PRIVATE;
 use wavelens_ir::{
     Block, Builder, CallSite, CastOp, Function, GlobalId, Inst, InstId, Intrinsic, Module, Op, Position, Type, Value,
 };
 use wavelens_protocol::{FeatureGroup, TargetFlags};
-use wavelens_target::Subtarget;
+use wavelens_target::{Subtarget, is_amdgcn_triple};
 
 use crate::{PassContext, PassResult, edit};
 
@@ -20,8 +21,9 @@ const THRESHOLD: i64 = 225;
 const GPU_MULTIPLIER: i64 = 11;
 /// Passing the address of a stack variable keeps it in scratch memory.
 const STACK_ARGUMENT_BONUS: i64 = 4000;
-/// Keeps a chain of functions that each call the next twice from filling memory.
+/// These keep a chain of functions that each call the next twice from filling memory.
 const LARGEST_CALLER: usize = 250_000;
+const MOST_CALLS: usize = 5_000;
 /// Stops `alwaysinline` functions that call each other.
 const DEEPEST_NEST: usize = 32;
 
@@ -29,24 +31,24 @@ const DEEPEST_NEST: usize = 32;
 const MODES: &[&str] = &["denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "amdgpu-dx10-clamp"];
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    Ok(inline_calls(function, context, 0, true))
+    Ok(inline_calls(function, context, 0, true, MOST_CALLS) > 0)
 }
 
 /// `always-inline`, whose callees still have their own calls.
 pub fn run_always(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let (mut first, mut depth) = (0, 0);
-    while depth < DEEPEST_NEST {
+    let (mut first, mut total) = (0, 0);
+    for _ in 0..DEEPEST_NEST {
         let next = function.inst_id_limit();
-        if !inline_calls(function, context, first, false) {
-            break;
+        match inline_calls(function, context, first, false, MOST_CALLS - total) {
+            0 => break,
+            inlined => (first, total) = (next, total + inlined),
         }
-        (first, depth) = (next, depth + 1);
     }
-    Ok(depth > 0)
+    Ok(total > 0)
 }
 
-/// Judges the calls from the id `first` on.
-fn inline_calls(function: &mut Function, context: &mut PassContext, first: usize, by_cost: bool) -> bool {
+/// Judges the calls from the id `first` on, inlines no more than `most`, and says how many.
+fn inline_calls(function: &mut Function, context: &mut PassContext, first: usize, by_cost: bool, most: usize) -> usize {
     let calls: Vec<InstId> = function
         .all_insts()
         .filter(|&inst| inst.as_u32() as usize >= first && matches!(function[inst].op, Op::Call(_)))
@@ -64,7 +66,8 @@ fn inline_calls(function: &mut Function, context: &mut PassContext, first: usize
         let name = module.global_name(callee.id);
         let obstacle =
             obstacles.entry(callee.id).or_insert_with(|| callee_obstacle(module, function, callee, context.subtarget));
-        let is_full = (size + callee.inst_id_limit() > LARGEST_CALLER).then_some("the caller has grown too large");
+        let is_full = (size + callee.inst_id_limit() > LARGEST_CALLER || chosen.len() == most)
+            .then_some("the caller has grown too large");
         if let Some(reason) = obstacle.as_deref().or(call_obstacle(module, &function[call], callee)).or(is_full) {
             context.remarks.refused("cannot-inline", &[call], || format!("@{name} is not inlined: {reason}."));
             continue;
@@ -91,7 +94,7 @@ fn inline_calls(function: &mut Function, context: &mut PassContext, first: usize
     for (call, callee) in chosen.iter().rev() {
         inline(context.module, function, *call, callee);
     }
-    !chosen.is_empty()
+    chosen.len()
 }
 
 fn site(call: &Inst) -> &CallSite {
@@ -114,7 +117,8 @@ fn callee_obstacle(module: &Module, caller: &Function, callee: &Function, subtar
     };
     let is_strict = |function| module.has_attribute(module.header(function).attributes.function, "strictfp");
     let mode = |function: &Function, key: &str| {
-        attribute(function, key).filter(|value| !matches!(*value, "ieee" | "ieee,ieee"))
+        let inherited = || attribute(function, "denormal-fp-math").filter(|_| key == "denormal-fp-math-f32");
+        attribute(function, key).or_else(inherited).filter(|value| !matches!(*value, "ieee" | "ieee,ieee"))
     };
     let modes_differ = |&key: &&str| {
         mode(caller, key) != mode(callee, key) && !mode(callee, key).is_some_and(|it| it.contains("dynamic"))
@@ -325,6 +329,7 @@ fn inline(module: &mut Module, function: &mut Function, call: InstId, callee: &F
 /// The call's arguments, with a copy made of each that is passed `byval`.
 fn pass_arguments(module: &mut Module, function: &mut Function, call: InstId, callee: &Function) -> Vec<Value> {
     let mut arguments = function[call].arguments().to_vec();
+    let is_amdgcn = module.triple.as_deref().is_none_or(is_amdgcn_triple);
     for (index, argument) in arguments.iter_mut().enumerate() {
         let attributes = module.header(callee).attributes.param(index);
         let Some(allocated) = module.attribute_type(attributes, "byval") else { continue };
@@ -332,8 +337,10 @@ fn pass_arguments(module: &mut Module, function: &mut Function, call: InstId, ca
         let (ty, position) = (function.type_of(module, *argument), function.after_phis(function.entry()));
         let (size, volatile) =
             (module.int(Type::I64, module.types.alloc_size(allocated).into()), module.boolean(false));
+        let on_stack = if is_amdgcn { module.types.pointer(PRIVATE) } else { ty };
         let mut builder = Builder::at(module, function, position, Some(call));
-        let copy = builder.value(Op::Alloca { allocated, align }, ty, &[]);
+        let slot = builder.value(Op::Alloca { allocated, align }, on_stack, &[]);
+        let copy = if on_stack == ty { slot } else { builder.cast(CastOp::AddrSpaceCast, slot, ty) };
         builder.position = Position::Before(call);
         builder.intrinsic(Intrinsic::Memcpy, &[ty, ty, Type::I64], Type::VOID, &[copy, *argument, size, volatile]);
         *argument = copy;

@@ -173,7 +173,12 @@ impl Loops<'_> {
             let next = builder.binary(BinaryOp::Add, index.into(), step);
             edit::set_incoming(builder.function, index, [(before, from), (body, next)]);
             let offset = if backwards { next } else { index.into() };
-            let Transfer { volatile, alignments, destination, .. } = self.transfer;
+            let Transfer { volatile, alignments, destination, source, .. } = self.transfer;
+            // A length is unsigned, and a narrow index into a wide address space would be extended with its sign.
+            let space_of = |pointer| builder.module.types.address_space(builder.type_of(pointer));
+            let is_wide = source.into_iter().chain([destination]).filter_map(space_of).any(|it| pointer_bits(it) == 64);
+            let is_short = builder.module.as_uint(self.transfer.length).is_some_and(|bytes| bytes < 1 << 31);
+            let offset = if is_wide && !is_short { edit::resize(builder, offset, Type::I64) } else { offset };
             let access = |alignment: u64| Access { align: Some(alignment.min(width)), volatile, ..Access::default() };
             let value = filler.unwrap_or_else(|| {
                 let address = edit::index_bytes(builder, self.second, offset);

@@ -37,8 +37,6 @@ pub enum Need {
     /// It runs at every level and can be switched off, after which some functions may be refused.
     Switchable,
     Required,
-    /// It is not in the pipeline, and runs only when `-passes` names it.
-    OnRequest,
 }
 
 #[derive(Debug)]

@@ -8,7 +8,7 @@
 #[macro_export]
 macro_rules! registry {
     ($reader:ident) => { $reader! {
-        // In the order of the pipeline.
+        // In the order of the pipeline, except that the first four run as `AROUND_INLINING` says.
         passes {
             ("inline", Optimise, Improves, "Replaces calls with the body of the callee") => inline::run;
             ("sroa", Optimise, Improves, "Splits stack variables and turns them into SSA values") => sroa::run;

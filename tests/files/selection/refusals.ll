@@ -52,3 +52,15 @@ define i32 @whole_wave_lookup(ptr addrspace(4) %table, i32 %x) {
   %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %shifted)
   ret i32 %result
 }
+
+; CHECK-DAG: error: @flat_copy: a byval argument outside address space 5 is not supported
+define i32 @flat_copy(ptr byval(i32) %p) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+; CHECK-DAG: error: @across_two_words: a misaligned atomic operation is not supported
+define i16 @across_two_words(ptr addrspace(1) %p) {
+  %old = atomicrmw add ptr addrspace(1) %p, i16 257 monotonic, align 1
+  ret i16 %old
+}

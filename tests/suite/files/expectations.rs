@@ -50,7 +50,11 @@ fn directives<'a>(file: &'a str, prefixes: &[&str]) -> Result<Vec<Directive<'a>>
                 "-SAME" => (Kind::Same, 1),
                 "-NOT" => (Kind::Not, 1),
                 "-DAG" => (Kind::Dag, 1),
-                _ => (Kind::Plain, suffix.strip_prefix("-COUNT-").and_then(|count| count.parse().ok()).unwrap_or(0)),
+                _ if !suffix.starts_with('-') => continue,
+                _ => {
+                    let count = suffix.strip_prefix("-COUNT-").and_then(|count| count.parse().ok());
+                    (Kind::Plain, count.ok_or_else(|| format!("`{line}` is no directive"))?)
+                }
             };
             for _ in 0..count {
                 found.push(Directive { kind, pattern: pattern(text)?, line });
@@ -90,9 +94,13 @@ fn check_section(directives: &[Directive], text: &str) -> Result<(), String> {
 
 /// Checks `output` against the directives in `file`.
 pub fn check(file: &str, flags: &[&str], output: &str) -> Result<(), String> {
-    let named = flags.iter().filter_map(|flag| flag.trim_start_matches('-').strip_prefix("check-prefix"));
-    let mut prefixes: Vec<&str> =
-        named.filter_map(|rest| rest.split_once('=')).flat_map(|(_, list)| list.split(',')).collect();
+    let mut prefixes = Vec::new();
+    for flag in flags {
+        match flag.trim_start_matches('-').split_once('=') {
+            Some(("check-prefix" | "check-prefixes", list)) => prefixes.extend(list.split(',')),
+            _ => return Err(format!("FileCheck has no flag {flag}")),
+        }
+    }
     if prefixes.is_empty() {
         prefixes.push("CHECK");
     }
@@ -129,4 +137,5 @@ fn expectations_can_fail() {
     assert!(!holds("; CHECK: f:\n; CHECK-NOT: xnor"));
     assert!(!holds("; CHECK-COUNT-3: v0"));
     assert!(!holds("; OTHER: f:"));
+    assert!(!holds("; CHECK: f:\n; CHECK-NXET: s_not"));
 }

@@ -40,6 +40,15 @@ fn bytes(access: &Access) -> Range<u64> {
     access.address..access.address.saturating_add(access.size as u64)
 }
 
+/// A copy becomes many loads and stores, so its lanes have no order even within one instance.
+fn reads_another_lane_s_write(accesses: &[Access]) -> bool {
+    let clash = |read: &Access, write: &Access| {
+        read.lane != write.lane && bytes(read).start < bytes(write).end && bytes(write).start < bytes(read).end
+    };
+    let writes = || accesses.iter().filter(|access| access.writes);
+    accesses.iter().filter(|access| !access.writes).any(|read| writes().any(|write| clash(read, write)))
+}
+
 impl Observer for Accesses<'_> {
     fn watches_memory(&self) -> bool {
         true
@@ -71,6 +80,11 @@ impl Observer for Accesses<'_> {
             };
             bytes(access).filter_map(|byte| self.touches.get(&byte)).any(conflicts)
         });
+        let copies = matches!(
+            self.module.intrinsic(inst),
+            Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove)
+        );
+        let races = races || copies && reads_another_lane_s_write(&self.pending);
         self.race = self.race.or(races.then(|| instance.site()));
         for access in self.pending.drain(..) {
             if access.writes && bytes(&access).any(|byte| self.watched.contains(&byte)) {

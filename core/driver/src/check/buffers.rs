@@ -31,7 +31,12 @@ impl Tolerance {
         /// In units of the last place.
         const ROUNDING: u64 = 16;
         let both_nan = || format_of(element).is_some_and(|format| format.is_nan(before) && format.is_nan(after));
+        let both_nan_or_equal = |half: usize| {
+            let [before, after] = [before, after].map(|bits| bits >> (16 * half) & 0xffff);
+            before == after || Format::HALF.is_nan(before) && Format::HALF.is_nan(after)
+        };
         before == after
+            || self.nans && !element.is_float() && element.size() > 2 && (0..element.size() / 2).all(both_nan_or_equal)
             || (self.nans || element.is_float()) && both_nan()
             || self.rounding && element.is_float() && before.abs_diff(after) <= ROUNDING
     }

@@ -4,9 +4,15 @@ use wavelens_protocol::{
     Config, Diagnostic, FpsatPosition, Need, OptLevel, PASSES, PassInfo, SinkPosition, Stage, UnknownName,
 };
 
-/// `opt`'s work on unoptimised front-end output. The inliner needs constant arguments exposed, and exposes more.
-const OPTIMISE: &[&str] =
-    &["sroa", "instcombine", "simplifycfg", "inline", "sroa", "instcombine", "simplifycfg", "instcombine", "licm"];
+/// The inliner needs constant arguments exposed, and exposes more.
+const AROUND_INLINING: &[&str] =
+    &["sroa", "instcombine", "simplifycfg", "inline", "sroa", "instcombine", "simplifycfg", "instcombine"];
+
+/// `opt`'s work on unoptimised front-end output. The stage's other passes follow the inliner's, once each.
+fn optimise_stage() -> impl Iterator<Item = &'static str> {
+    let all = PASSES.iter().filter(|pass| pass.stage == Stage::Optimise).map(|pass| pass.name);
+    AROUND_INLINING.iter().copied().chain(all.filter(|name| !AROUND_INLINING.contains(name)))
+}
 
 const SATURATING_FOLD: &str = "aggressive-instcombine";
 const PRINT_UNIFORMITY: &str = "print<uniformity>";
@@ -65,8 +71,8 @@ impl Plan {
         for name in names {
             let expansion = match name.as_str() {
                 "default<O0>" => vec![],
-                "default<O1>" => OPTIMISE.to_vec(),
-                "default<O2>" | "default<O3>" => [OPTIMISE, &[SATURATING_FOLD]].concat(),
+                "default<O1>" => optimise_stage().collect(),
+                "default<O2>" | "default<O3>" => optimise_stage().chain([SATURATING_FOLD]).collect(),
                 name => vec![name],
             };
             for pass in expansion {
@@ -77,11 +83,7 @@ impl Plan {
     }
 
     pub fn llc(config: &Config, optimise: bool) -> Plan {
-        let is_wanted = |pass: &&PassInfo| match pass.need {
-            Need::Improves => config.level != OptLevel::O0,
-            Need::Switchable | Need::Required => true,
-            Need::OnRequest => false,
-        };
+        let is_wanted = |pass: &&PassInfo| pass.need != Need::Improves || config.level != OptLevel::O0;
         // The back end's own steps are in the registry too, and are not planned: it runs them itself.
         let later = PASSES.iter().filter(|pass| matches!(pass.stage, Stage::Prepare | Stage::Select));
         let mut private: Vec<_> =
@@ -91,7 +93,7 @@ impl Plan {
         let removal = take(REMOVE_INCOMPATIBLE);
         let mut shared = Vec::new();
         if optimise {
-            shared.extend(OPTIMISE.iter().map(|pass| planned(pass, Stage::Optimise).expect("each is an IR pass")));
+            shared.extend(optimise_stage().map(|pass| planned(pass, Stage::Optimise).expect("each is an IR pass")));
             if config.options.fpsat_position == FpsatPosition::Early {
                 shared.extend(take(SATURATING_FOLD).into_iter().map(|step| Planned { stage: Stage::Optimise, ..step }));
             }

@@ -120,9 +120,10 @@ impl<'a> Interpreter<'a> {
 pub fn signature(module: &Module, kernel: &Function, subtarget: &Subtarget) -> Signature {
     let types = &module.types;
     let arguments = KernelArguments::new(module, module.header(kernel), subtarget.os());
-    let parameters = arguments.explicit.iter().map(|&KernelArgument { ty, offset, size, .. }| {
-        let is_buffer =
-            matches!(types.address_space(ty), Some(FLAT | GLOBAL | CONSTANT)) && types.vector_len(ty).is_none();
+    let parameters = arguments.explicit.iter().map(|&KernelArgument { ty, offset, size, by_reference, .. }| {
+        let is_buffer = !by_reference
+            && matches!(types.address_space(ty), Some(FLAT | GLOBAL | CONSTANT))
+            && types.vector_len(ty).is_none();
         let unpadded = match types.fields(ty) {
             Some((fields @ [.., last], _)) => {
                 types.field_offset(ty, fields.len() - 1).saturating_add(types.store_size(*last))

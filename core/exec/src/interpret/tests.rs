@@ -191,3 +191,11 @@ fn a_function_with_too_many_scalar_operations_is_refused() {
     let fault = run("gfx900", 1, &body(257), "").unwrap_err().to_string();
     assert!(fault.contains("more than 1048576 scalar operations"), "{fault}");
 }
+
+#[test]
+fn operands_that_would_be_cut_short_are_refused() {
+    let fault = |body| run("gfx900", 1, &format!("{body}; %r = add i32 0, 0"), "").unwrap_err().to_string();
+    assert!(fault("call float @llvm.ldexp.f32.i128(float 1.0, i128 1)").contains("an exponent of more than 64 bits"));
+    let masked = "call ptr addrspace(8) @llvm.ptrmask.p8.i48(ptr addrspace(8) null, i48 -4)";
+    assert!(fault(masked).contains("not as wide as its pointer"));
+}

@@ -38,15 +38,14 @@ impl Lowering<'_> {
         let inst = &self.function[id];
         let ty = self.type_of(inst.operand(1));
         let place = self.place(inst, inst.operand(0), access, ty)?;
+        if place.align < self.module.types.store_size(ty) {
+            return unsupported("a misaligned atomic operation");
+        }
         if !is_native_atomic(self.module, self.subtarget, inst, ty, place.memory.address_space) {
             let (ty, space) = (self.module.type_text(ty), place.memory.address_space);
             return unsupported(format_args!("this atomic operation on {ty} in address space {space}"));
         }
-        if place.align < self.module.types.store_size(ty) {
-            unsupported("a misaligned atomic operation")
-        } else {
-            Ok(place)
-        }
+        Ok(place)
     }
 
     fn atomic(

@@ -82,8 +82,11 @@ impl Lowering<'_> {
     }
 
     /// The size and alignment of the copy that a `byval` argument gets.
-    pub(super) fn by_value(&self, attributes: AttributeSet) -> Lowered<Option<(u32, u32)>> {
+    pub(super) fn by_value(&self, pointer: Type, attributes: AttributeSet) -> Lowered<Option<(u32, u32)>> {
         let Some(ty) = self.module.attribute_type(attributes, "byval") else { return Ok(None) };
+        if self.module.types.address_space(pointer) != Some(PRIVATE) {
+            return unsupported("a byval argument outside address space 5");
+        }
         let align = self.module.attribute_int(attributes, "align").unwrap_or(self.module.types.alignment(ty));
         if align > STACK_ALIGNMENT {
             return unsupported(format_args!("a byval argument aligned to {align} bytes"));
@@ -202,7 +205,7 @@ impl Lowering<'_> {
                 |set| ["inreg", "byval", "signext", "zeroext"].iter().any(|key| self.module.has_attribute(set, key));
             let attributes =
                 header.map(|header| header.attributes.param(index)).filter(|&set| passing(set)).unwrap_or(at_call);
-            if let Some((size, align)) = self.by_value(attributes)? {
+            if let Some((size, align)) = self.by_value(self.type_of(argument), attributes)? {
                 let source = self.place_at(self.node(argument)?, align.into(), PRIVATE);
                 self.copy_bytes(outgoing(locations.reserve(size, align)), source, size, 64)?;
                 continue;

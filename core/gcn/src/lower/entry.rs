@@ -153,7 +153,7 @@ impl Lowering<'_> {
         for (index, param) in self.function.params().iter().enumerate() {
             self.check_type(param.ty)?;
             let attributes = header.attributes.param(index);
-            if let Some((size, align)) = self.by_value(attributes)? {
+            if let Some((size, align)) = self.by_value(param.ty, attributes)? {
                 params.push(smallvec![self.add(self.entry.frame_base(), locations.reserve(size, align))]);
                 continue;
             }

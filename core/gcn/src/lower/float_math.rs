@@ -23,6 +23,9 @@ pub const DIV_FIXUP: Forms = [v_div_fixup_f16, v_div_fixup_f32, v_div_fixup_f64]
 pub const DIV_SCALE: Forms = [v_div_scale_f32, v_div_scale_f32, v_div_scale_f64];
 pub const DIV_FMAS: Forms = [v_div_fmas_f32, v_div_fmas_f32, v_div_fmas_f64];
 
+/// The denormal mode that flushes neither operands nor results.
+const KEEP_BOTH: u32 = 3;
+
 /// Bits of a class mask.
 const INFINITE: u32 = 0x204;
 const ZERO_OR_POSITIVE_INFINITY: u32 = 0x260;
@@ -204,7 +207,16 @@ impl Lowering<'_> {
         match kind {
             Some(FloatKind::Half) => promoted(Float::Single),
             // The steps of the usual sequence need denormals.
-            Some(FloatKind::Float | FloatKind::BFloat) if self.flushes_single_denormals() => promoted(Float::Double),
+            Some(FloatKind::Float | FloatKind::BFloat) if self.mode.denormals_32 != KEEP_BOTH => {
+                promoted(Float::Double)
+            }
+            // Scaling both keeps the residual normal. If the divisor overflows, the quotient was zero anyway.
+            Some(FloatKind::Double) if self.mode.denormals_16_64 != KEEP_BOTH => {
+                self.each_float(inst, |floats, [a, b]| {
+                    let up = self.choose(floats.compare(Olt, floats.abs(a), floats.number(power_of_two(-900))), 128, 0);
+                    Ok(floats.exact_quotient(floats.scale(a, up), floats.scale(b, up)))
+                })
+            }
             _ => self.each_float(inst, |floats, [a, b]| Ok(floats.exact_quotient(a, b))),
         }
     }
@@ -242,6 +254,10 @@ impl Lowering<'_> {
                     hardware(value)
                 }
                 _ if close => floats.scaled_root(value, power_of_two(-126), 32, hardware),
+                // A residual can be 2^-48 of the value, and must not be flushed.
+                _ if self.mode.denormals_32 != KEEP_BOTH => {
+                    floats.scaled_root(value, power_of_two(-64), 80, |value| floats.exact_single_root(value))
+                }
                 _ => floats.scaled_root(value, power_of_two(-96), 32, |value| floats.exact_single_root(value)),
             })
         })

@@ -208,12 +208,12 @@ impl Parser<'_> {
         self.expect(b'=')?;
         self.expect_word("type")?;
         let named = self.module.types.intern(TypeKind::NamedStruct(name));
-        let literal = self.token.kind != Kind::Local;
+        let (literal, start) = (self.token.kind != Kind::Local, self.token.span);
         let body = if self.eat_word("opaque") { None } else { Some(self.any_type()?) };
         let is_struct = body.is_none_or(|body| literal && self.module.types.fields(body).is_some());
         let meaning = if is_struct { named } else { body.unwrap_or(named) };
         // Every use of an alias is printed in full, so a chain of them could grow without bound.
-        let is_long = self.since(token.span).end - token.span.end > LONGEST_ALIAS;
+        let is_long = self.since(start).end - start.start > LONGEST_ALIAS;
         if !is_struct && (is_long || self.module.type_text(meaning).len() > LONGEST_ALIAS as usize) {
             return fail(token.span, format!("an alias of a type has a limit of {LONGEST_ALIAS} characters"));
         }

@@ -83,6 +83,7 @@ fn attribute_groups_written_out() {
 
 #[test]
 fn length_of_an_alias() {
-    let text = format!("%a = type [1 x {{ {} i8 }}]", "i8,".repeat(100));
-    assert_eq!(errors(&text), ["1:1: an alias of a type has a limit of 256 characters"]);
+    let alias = |length: usize| format!("%a = type [1 x {:1$}]", "i8", length - "[1 x ]".len());
+    assert_eq!(parse(&alias(256)).err(), None);
+    assert_eq!(errors(&alias(257)), ["1:1: an alias of a type has a limit of 256 characters"]);
 }

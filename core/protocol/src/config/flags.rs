@@ -3,7 +3,7 @@
 use super::{Config, OptLevel};
 use crate::{PassInfo, Stage, UnknownName, split_sign};
 
-/// LLVM's switches and knobs for passes that we lack. They are accepted with a note.
+/// LLVM's switches for passes that we lack, and knobs that ours lack. They are accepted with a note.
 const FOR_ABSENT_PASSES: &str = "
     amdgpu-any-address-space-out-arguments amdgpu-atomic-optimizer-strategy amdgpu-attributor-enable
     amdgpu-barrier-signal-wait-latency amdgpu-bypass-slow-div amdgpu-dce-in-ra
@@ -12,7 +12,7 @@ const FOR_ABSENT_PASSES: &str = "
     amdgpu-enable-delay-alu amdgpu-enable-image-intrinsic-optimizer amdgpu-enable-lower-exec-sync
     amdgpu-enable-lower-module-lds amdgpu-enable-merge-m0 amdgpu-enable-pre-ra-optimizations
     amdgpu-enable-promote-kernel-arguments amdgpu-enable-rewrite-partial-reg-uses amdgpu-enable-sw-lower-lds
-    amdgpu-enable-uniform-intrinsic-combine amdgpu-enable-vopd amdgpu-expert-scheduling-mode amdgpu-function-calls
+    amdgpu-enable-uniform-intrinsic-combine amdgpu-expert-scheduling-mode amdgpu-function-calls
     amdgpu-hard-clause-length-limit amdgpu-inline-arg-alloca-cost amdgpu-inline-max-bb
     amdgpu-ir-lower-kernel-arguments amdgpu-kernarg-preload amdgpu-kernarg-preload-count
     amdgpu-link-time-closed-world amdgpu-load-store-vectorizer amdgpu-long-branch-factor amdgpu-loop-prefetch
@@ -28,7 +28,7 @@ const FOR_ABSENT_PASSES: &str = "
     amdgpu-atomic-optimizations amdgpu-codegenprepare-widen-constant-loads amdgpu-codegenprepare-break-large-phis
     amdgpu-spill-sgpr-to-vgpr disable-block-placement disable-branch-fold disable-cgp disable-lsr disable-machine-cse
     disable-machine-licm disable-machine-sink disable-peephole disable-promote-alloca-to-lds
-    disable-promote-alloca-to-vector disable-tail-duplicate enable-amdgpu-aa enable-ipra enable-post-misched
+    disable-tail-duplicate enable-amdgpu-aa enable-ipra enable-post-misched
     fast-isel global-isel global-isel-abort new-reg-bank-select simplifycfg-require-and-preserve-domtree";
 
 /// LLVM's flags that cannot change our result. They are accepted in silence.
@@ -132,6 +132,15 @@ pub const FLAGS: &[FlagInfo] = &[
     flag("-enable-misched", Switch, "=0 is --disable machine-scheduler", |config, value| {
         switch(config, &["machine-scheduler"], value)
     }),
+    flag("-amdgpu-enable-vopd", Switch, "=0 is --disable gcn-create-vopd", |config, value| {
+        switch(config, &["gcn-create-vopd"], value)
+    }),
+    flag(
+        "-disable-promote-alloca-to-vector",
+        Switch,
+        "The same as --disable amdgpu-promote-alloca",
+        |config, value| switch(config, &["amdgpu-promote-alloca"], if boolean(value)? { "0" } else { "1" }),
+    ),
     flag("-filetype", Required("TYPE"), "The kind of output: asm", |_, kind| one_of("file type", kind, &["asm"])),
 ];
 
@@ -188,7 +197,7 @@ impl Config {
             };
             (flag.apply)(self, &value)?;
         } else if is_listed(FOR_ABSENT_PASSES, name) {
-            return Ok(Some(format!("-{name} has no effect: wavelens lacks the pass that it controls")));
+            return Ok(Some(format!("-{name} has no effect: wavelens lacks what it controls")));
         } else if is_legacy_pass(name) {
             self.passes.get_or_insert_default().push(name.to_owned());
         } else if !is_listed(WITHOUT_EFFECT, name) {

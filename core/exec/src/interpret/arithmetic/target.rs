@@ -46,7 +46,7 @@ pub fn float(which: Intrinsic, format: Format, second: bool, operands: [u64; 3])
     use Intrinsic::*;
     // In single precision these never see or make denormals.
     let flushes = matches!(which, Rcp | Rsq | RsqClamp | NativeSqrt | NativeExp2 | NativeLog) && format.bits == 32;
-    let format = format.flushing(format.flush || flushes || which == FMadFtz);
+    let format = if flushes || which == FMadFtz { format.flushing(true) } else { format };
     let [x, y, z] = operands.map(|bits| format.decode(bits));
     let largest = format.decode(format.infinity() - 1);
     let value = match which {

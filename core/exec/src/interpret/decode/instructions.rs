@@ -128,6 +128,12 @@ impl Decoder<'_, '_> {
         if !operation.is_known() {
             return Err("this intrinsic".into());
         }
+        if first.float.is_some() && second.bits > 64 {
+            return Err("an exponent of more than 64 bits".into());
+        }
+        if function == Function::Intrinsic(wavelens_ir::Intrinsic::PtrMask) && second.bits != first.bits {
+            return Err("a mask that is not as wide as its pointer".into());
+        }
         if first.float.is_some() {
             self.note_float_latitude(inst, function);
             // Whether it makes a NaN is seen when it runs.

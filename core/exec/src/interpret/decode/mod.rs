@@ -60,8 +60,8 @@ struct Decoder<'a, 'e> {
     free: FxHashMap<u32, Vec<Reg>>,
     /// Rows that are free again after this step.
     temporaries: Vec<Rows>,
-    /// Whether denormals are flushed in single precision, and in the others.
-    flush: (bool, bool),
+    /// Whether denormal results and operands are flushed: in single precision, and in the others.
+    flush: ([bool; 2], [bool; 2]),
     latitude: Option<Latitude>,
 }
 
@@ -74,9 +74,10 @@ pub fn decode<'a>(
     let module = env.module;
     let flushes = |key| {
         let mode = module.attribute_text(module.header(function).attributes.function, key)?;
-        Some(mode.starts_with("preserve-sign") || mode.starts_with("positive-zero"))
+        let (results, operands) = mode.split_once(',').unwrap_or((mode, mode));
+        Some([results, operands].map(|way| matches!(way, "preserve-sign" | "positive-zero")))
     };
-    let flush = flushes("denormal-fp-math").unwrap_or(false);
+    let flush = flushes("denormal-fp-math").unwrap_or_default();
     let constants = [Cell::known(0), Cell::POISON, Cell::UNDEFINED].map(Row::splat).into();
     let (params, slots, steps, actions) = Default::default();
     let mut decoder = Decoder {
@@ -303,12 +304,13 @@ impl Decoder<'_, '_> {
     /// The scalar, or the element of the vector.
     fn element(&self, ty: Type) -> Decoded<Number> {
         let scalar = self.module.types.scalar(ty);
+        let in_mode = |format, [flush, flush_operands]: [bool; 2]| Format { flush, flush_operands, ..format };
         let float = match self.module.types.float_kind(scalar) {
             None => None,
-            Some(FloatKind::Half) => Some(Format::HALF.flushing(self.flush.1)),
-            Some(FloatKind::BFloat) => Some(Format::BFLOAT.flushing(self.flush.0)),
-            Some(FloatKind::Float) => Some(Format::SINGLE.flushing(self.flush.0)),
-            Some(FloatKind::Double) => Some(Format::DOUBLE.flushing(self.flush.1)),
+            Some(FloatKind::Half) => Some(in_mode(Format::HALF, self.flush.1)),
+            Some(FloatKind::BFloat) => Some(in_mode(Format::BFLOAT, self.flush.0)),
+            Some(FloatKind::Float) => Some(in_mode(Format::SINGLE, self.flush.0)),
+            Some(FloatKind::Double) => Some(in_mode(Format::DOUBLE, self.flush.1)),
             Some(_) => return Err("arithmetic on floats wider than double".into()),
         };
         match self.module.types.bits(scalar) {
