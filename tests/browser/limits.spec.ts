@@ -55,7 +55,11 @@ end:
   ret void
 }`;
 const UNRUNNABLE: [string, string, RegExp][] = [
-  ["steps", kernel("  br label %spin\nspin:\n  br i1 true, label %spin, label %end\nend:"), /still running after 1000000 steps/],
+  [
+    "steps",
+    kernel("  br label %spin\nspin:\n  br i1 true, label %spin, label %end\nend:"),
+    /still running after 1000000 steps/,
+  ],
   [
     "the stack",
     kernel("  %s = alloca [262145 x i8], addrspace(5)\n  store volatile i8 0, ptr addrspace(5) %s"),

@@ -145,6 +145,14 @@ fn the_command_opens_its_own_link_and_notices_a_changed_result() {
 }
 
 #[test]
+fn a_link_can_name_its_view_and_leave_out_other_functions() {
+    let made = wavelens(&["link", "-mcpu=gfx900", "--function=k", "--view=graph", "--only-function"], SINKS);
+    let state = State::from_link(&made.stdout).unwrap().state;
+    assert_eq!(state.view.as_deref(), Some("graph"));
+    assert!(state.input.contains("@k(") && !state.input.contains("@other"), "{}", state.input);
+}
+
+#[test]
 fn markup_stays_text_in_a_comment() {
     let input = SINKS.replace("@k", "@\"<b>`k`\"").replace("%a", "%\"```<img>\"");
     let note =
