@@ -118,3 +118,28 @@ fn a_far_branch_hops_through_islands() {
     );
     check(&kernel(&body, ""), &["s_branch"]);
 }
+
+#[test]
+fn an_island_makes_no_hazard_between_lds_and_global_memory() {
+    let store = |space, to| {
+        format!("store atomic i32 %id, ptr addrspace({space}) {to} syncscope(\"wavefront\") monotonic, align 4\n")
+    };
+    let stores = (store(3, "%shared") + &store(1, "%own")).repeat(9000);
+    let body = format!(
+        "%shared = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+         %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
+         %result = add i32 %id, 1
+         %skip = icmp eq i32 %n, 12345
+         br i1 %skip, label %end, label %long
+         long:
+         {stores}br label %end
+         end:"
+    );
+    let source = kernel(&body, "") + "@tile = addrspace(3) global [1024 x i32] poison";
+    let assembly = wavelens(&["llc", "-mcpu=gfx1010", "-O0"], &source).stdout;
+    let lines: Vec<&str> = assembly.lines().map(str::trim).filter(|line| !line.contains(':')).collect();
+    let islands = lines
+        .array_windows()
+        .filter(|[wait, branch]| wait.starts_with("s_waitcnt_vscnt null, 0") && branch.starts_with("s_branch"));
+    assert!(islands.count() >= 4);
+}

@@ -3,7 +3,8 @@
 
 use wavelens_analysis::Uniformity;
 use wavelens_ir::{
-    BinaryOp, Builder, Bundle, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Position, Type, Value,
+    BinaryOp, Builder, Bundle, ConstKind, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Position, Type,
+    Value,
 };
 use wavelens_protocol::Scope;
 
@@ -33,6 +34,14 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
         });
     }
     Ok(!calls.is_empty())
+}
+
+/// Whether selection reads some operand from a scalar register, whatever its uniformity.
+pub fn reads_scalar_operand(module: &Module, function: &Function, inst: &Inst) -> bool {
+    let is_assembly = matches!(inst.callee().and_then(|it| module.as_const(it)), Some(ConstKind::InlineAsm(_)));
+    let is_scalar_load =
+        module.callee(inst).is_some_and(|it| module.global_name(it).starts_with("llvm.amdgcn.s.buffer."));
+    is_assembly || is_scalar_load || !scalar_operands(module, function, inst).is_empty()
 }
 
 /// The operands of a call that must be the same in all its lanes.
@@ -65,6 +74,13 @@ fn scalar_operands(module: &Module, function: &Function, inst: &Inst) -> Vec<usi
 /// `is_controlled` says that the function has convergence tokens, so that every convergent call needs one.
 fn wrap(module: &mut Module, function: &mut Function, call: InstId, operands: &[usize], is_controlled: bool) {
     let (before, ty) = (function.block_of(call), function[call].ty);
+    // These must stay in their block, which is a function's entry or a loop's header.
+    let is_tied = |&inst: &InstId| {
+        matches!(module.intrinsic(&function[inst]), Some(Intrinsic::ConvergenceEntry | Intrinsic::ConvergenceLoop))
+    };
+    if let Some(token) = std::iter::successors(Some(call), |&inst| function.next_inst(inst)).find(is_tied) {
+        function.move_to(token, Position::Before(call));
+    }
     let done = edit::split_block(module, function, call, "waterfall.end");
     let [header, body, latch] = ["waterfall", "waterfall.body", "waterfall.next"]
         .map(|name| function.add_block(Some(module.name(name)), Some(done)));

@@ -53,6 +53,12 @@ fn known_by_name(name: &str) -> Option<Scope> {
             LibraryFunction::Collective { across, .. } => across,
         });
     };
+    // Where a call marks one of these convergent, it may read which lanes are active.
+    let mask_readers =
+        ["llvm.read_register", "llvm.read_volatile_register", "llvm.amdgcn.live.mask", "llvm.amdgcn.ps.live"];
+    if mask_readers.iter().any(|reader| name.starts_with(reader)) {
+        return Some(Scope::Wave);
+    }
     let Some(name) = name.strip_prefix("llvm.amdgcn.").filter(|_| info.convergent) else {
         return Some(Scope::Divergent);
     };

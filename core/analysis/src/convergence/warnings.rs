@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use wavelens_ir::{Function, InstId, Intrinsic, Module, Printer, Remark, RemarkKind};
+use wavelens_ir::{Function, InstId, Intrinsic, Module, Printer, Remark, RemarkKind, Type};
 use wavelens_protocol::{Scope, UniformityPrecision};
 use wavelens_target::Subtarget;
 
@@ -17,9 +17,13 @@ pub fn convergence_warnings(
     subtarget: &Subtarget,
     precision: UniformityPrecision,
 ) -> Vec<Remark> {
-    let mut remarks = find(module, function, &Uniformity::new(module, function, subtarget, precision));
+    let items = subtarget.required_workgroup_size().map(|size| size.into_iter().fold(1, u32::saturating_mul));
+    let is_one_wave = items.unwrap_or(subtarget.max_workgroup_size()) <= subtarget.wave_size();
+    let find =
+        |uniformity| find(module, function, &uniformity, if is_one_wave { Scope::Wave } else { Scope::Workgroup });
+    let mut remarks = find(Uniformity::new(module, function, subtarget, precision));
     if !remarks.is_empty() {
-        let certain = find(module, function, &Uniformity::trusting_callers(module, function, subtarget, precision));
+        let certain = find(Uniformity::trusting_callers(module, function, subtarget, precision));
         let certain: BTreeSet<_> = certain.iter().map(|remark| (remark.rule, remark.insts[0])).collect();
         for remark in remarks.iter_mut().filter(|remark| !certain.contains(&(remark.rule, remark.insts[0]))) {
             remark.kind = RemarkKind::Note;
@@ -29,7 +33,8 @@ pub fn convergence_warnings(
     remarks
 }
 
-fn find(module: &Module, function: &Function, uniformity: &Uniformity) -> Vec<Remark> {
+/// `whole` is the narrowest scope on which a whole workgroup agrees.
+fn find(module: &Module, function: &Function, uniformity: &Uniformity, whole: Scope) -> Vec<Remark> {
     let printer = LazyCell::new(|| Printer::new(module, function));
     let masks = LazyCell::new(|| Masks::new(function, uniformity));
     let (cycles, mut scopes) = (uniformity.cycles(), OperationScopes::default());
@@ -42,8 +47,14 @@ fn find(module: &Module, function: &Function, uniformity: &Uniformity) -> Vec<Re
             let insts = [inst].into_iter().chain(other).collect();
             warnings.push(Remark { kind: RemarkKind::Warning, rule, insts, message });
         };
+        // A call runs once for each instance of its token, so threads that left the token's cycle apart stay apart.
+        let tokens =
+            function[inst].operands().iter().filter_map(|it| it.inst()).filter(|&it| function[it].ty == Type::TOKEN);
+        let left = tokens.flat_map(|token| cycles.left_between(function.block_of(token), block));
         if scope == Scope::Workgroup
-            && let Some(split) = masks.split(block).filter(|split| split.scope > scope)
+            && let Some(split) = (masks.split(block).into_iter())
+                .chain(left.filter_map(|cycle| uniformity.cycle_exit(cycle)))
+                .find(|split| split.scope > whole)
         {
             let (threads, branch) = (threads(split.scope), printer.block(split.branch));
             let what = format!("needs the whole workgroup, but {threads} may part at the branch in {branch}");

@@ -103,6 +103,9 @@ impl<'a> Explainer<'a> {
             value.inst().is_some_and(|it| self.uniformity.cycles().position(self.function.block_of(it)).is_some());
         let next = operands.next().filter(|_| is_reachable);
         match (&inst.op, next.map(|next| self.printer.value(next))) {
+            (Op::Phi, _) if inst.operands().iter().any(|&input| self.module.is_undef_or_poison(input)) => {
+                ("its defined inputs are, and the undefined ones may be taken to equal them".to_owned(), None)
+            }
             (Op::Phi, _) => ("its inputs are, and no branch that parts threads chooses between them".to_owned(), None),
             (Op::Load(_), _) => ("it loads from one address, in memory that the launch never writes".to_owned(), next),
             (_, None) => ("it depends on nothing that differs between threads".to_owned(), None),
@@ -131,7 +134,7 @@ impl Source {
             Self::WorkgroupId => "it numbers the workgroup",
             Self::WorkitemId => "it numbers the work-item",
             Self::SingleRow => "the required workgroup size is 1 in this dimension",
-            Self::WholeRows => "with the required workgroup size, no wave spans two values of this id",
+            Self::WholeRows => "in a whole workgroup of the required size, no wave spans two values of this id",
             Self::WaveIndex => "it drops the bits of the work-item id that number the lanes of a wave",
             Self::PrivateLoad => "it loads from scratch memory, of which each lane has its own",
             Self::FlatLoad => "it loads through a flat pointer, which may point into each lane's own scratch memory",

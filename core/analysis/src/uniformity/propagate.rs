@@ -6,8 +6,8 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
-use wavelens_ir::{Block, DomTree, Function, InstId, Module, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavelens_ir::{Block, DomTree, Function, InstId, Module, Op, Type, Value};
 use wavelens_protocol::Scope;
 
 use super::joins::{Joins, Meeting};
@@ -39,6 +39,7 @@ struct Propagation<'a> {
     /// By block, whether its phis have been narrowed.
     joined: Vec<bool>,
     dominators: OnceCell<DomTree>,
+    frozen: OnceCell<FxHashSet<InstId>>,
     /// By cycle, each value of it that is read outside, with its reader.
     escapes: Option<Vec<Vec<(Value, InstId)>>>,
 }
@@ -65,11 +66,22 @@ pub fn analyse(sources: &Sources) -> Uniformity {
         joins: None,
         joined: vec![false; function.block_id_limit()],
         dominators: OnceCell::new(),
+        frozen: OnceCell::new(),
         escapes: None,
     };
     propagation.seed(sources);
     propagation.run();
     propagation.result
+}
+
+/// The instructions on which a `freeze` depends.
+fn feeding_freeze(function: &Function) -> FxHashSet<InstId> {
+    let mut pending: Vec<InstId> = function.all_insts().filter(|&inst| function[inst].op == Op::Freeze).collect();
+    let mut found = FxHashSet::default();
+    while let Some(inst) = pending.pop() {
+        pending.extend(function[inst].operands().iter().filter_map(|it| it.inst()).filter(|&it| found.insert(it)));
+    }
+    found
 }
 
 impl Propagation<'_> {
@@ -183,6 +195,11 @@ impl Propagation<'_> {
             let mut choices = function[phi].operands().iter().filter(is_choice);
             if choices.next().is_some_and(|first| choices.any(|other| other != first)) {
                 self.narrow(phi, split.scope, Cause::Join(split.branch));
+            } else if function[phi].operands().iter().any(|&value| module.is_undef_or_poison(value))
+                && self.frozen.get_or_init(|| feeding_freeze(function)).contains(&phi)
+            {
+                // Once frozen, it is whatever each wave's scalar register held.
+                self.narrow(phi, split.scope.min(Scope::Wave), Cause::Join(split.branch));
             }
         }
     }
@@ -194,11 +211,23 @@ impl Propagation<'_> {
         self.result.cycle_verdicts[cycle.index()].exit = Some(split);
         let mut escapes = self.escapes.take().unwrap_or_else(|| self.find_escapes());
         for (value, user) in std::mem::take(&mut escapes[cycle.index()]) {
-            if self.result.scope(value) < split.scope {
+            if self.is_bound_to_iteration(value, user) {
+                if split.scope > self.result.scope(user) {
+                    self.record(user.into(), Verdict { scope: split.scope, cause: Cause::Temporal { value, cycle } });
+                }
+            } else if self.result.scope(value) < split.scope {
                 self.narrow(user, split.scope, Cause::Temporal { value, cycle });
             }
         }
         self.escapes = Some(escapes);
+    }
+
+    /// Whether threads that left a cycle apart differ on `user`, whatever else is known of it: a call runs once for each
+    /// instance of its token, and a scalar output of assembly is that of the thread's last iteration.
+    fn is_bound_to_iteration(&self, value: Value, user: InstId) -> bool {
+        let is_output = || self.result.proofs.get(&user).is_some_and(|proof| proof.reason == Source::ScalarRegister);
+        self.function.type_of(self.module, value) == Type::TOKEN
+            || matches!(self.function[user].op, Op::ExtractValue(_)) && is_output()
     }
 
     /// Another header for an irreducible cycle would nest other cycles in it, and a verdict must hold for any.
@@ -230,11 +259,12 @@ impl Propagation<'_> {
         let mut escapes = vec![Vec::new(); cycles.iter().len()];
         for block in function.blocks() {
             for user in function.insts(block) {
-                let read = match self.reads[user.index()] {
-                    Reads::Proof => &self.result.proofs[&user].needs,
-                    _ => function[user].operands(),
+                let (read, others) = match self.reads[user.index()] {
+                    Reads::Proof => (&self.result.proofs[&user].needs[..], function[user].operands()),
+                    _ => (function[user].operands(), &[][..]),
                 };
-                for definition in read.iter().filter_map(|value| value.inst()).filter(|&inst| function.has_inst(inst)) {
+                let read = read.iter().chain(others.iter().filter(|&&value| self.is_bound_to_iteration(value, user)));
+                for definition in read.filter_map(|value| value.inst()).filter(|&inst| function.has_inst(inst)) {
                     for cycle in cycles.left_between(function.block_of(definition), block) {
                         escapes[cycle.index()].push((definition.into(), user));
                     }

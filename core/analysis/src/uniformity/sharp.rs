@@ -5,9 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use wavelens_ir::{
-    BinaryOp, Block, CastOp, Flags, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Type, Value,
-};
+use wavelens_ir::{BinaryOp, Block, CastOp, Function, Inst, InstId, IntPredicate, Intrinsic, Module, Op, Type, Value};
 use wavelens_protocol::Scope;
 
 use super::sources::{Proof, Source, Sources};
@@ -105,9 +103,11 @@ impl Sums<'_> {
     fn factors(&self, inst: &Inst) -> Option<[u64; 2]> {
         const MINUS_ONE: u64 = u64::MAX;
         let constant = |index| self.module.as_int(inst.operand(index)).map(|value| value as u64);
+        let zeros = |index| KnownBits::of(self.module, self.function, inst.operand(index)).zeros;
         Some(match inst.op {
             Op::Cast(CastOp::Trunc) | Op::Binary(BinaryOp::Add) => [1, 1],
-            Op::Binary(BinaryOp::Or) if inst.flags.contains(Flags::DISJOINT) => [1, 1],
+            // The flag `disjoint` is not enough: a wave may take its one value from a lane in which that makes poison.
+            Op::Binary(BinaryOp::Or) if zeros(0) | zeros(1) == u64::MAX => [1, 1],
             Op::Binary(BinaryOp::Sub) | Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => [1, MINUS_ONE],
             Op::Binary(BinaryOp::Xor) if constant(1)? == MINUS_ONE => [MINUS_ONE, 0],
             Op::Binary(BinaryOp::Mul) => [constant(1).or(constant(0))?; 2],

@@ -231,7 +231,10 @@ impl<'a> Sources<'a> {
             return self.intrinsic(inst, stem, info);
         }
         let takes_pointers = || inst.arguments().iter().any(|&argument| self.space_of(argument).is_some());
-        match LibraryFunction::named(name).filter(|_| self.sharp && !takes_pointers()) {
+        // A name that is not reserved may be that of the user's own function.
+        let is_own =
+            !name.starts_with("__") && self.module.callee(inst).is_some_and(|it| self.module.body(it).is_some());
+        match LibraryFunction::named(name).filter(|_| self.sharp && !is_own && !takes_pointers()) {
             Some(LibraryFunction::Alone(scope)) => Rule::AtMost(scope, Source::LibraryCall),
             Some(LibraryFunction::Collective { shared: true, .. }) => exactly(Scope::Wave, Source::PerWave),
             _ => divergent(Source::Call),
@@ -258,7 +261,10 @@ impl<'a> Sources<'a> {
             _ if is(&["addrspacecast.nonnull"]) => self.address_space_cast(inst),
             _ if is(&["read_register", "read_volatile_register"]) => self.register(inst),
             // A masked load is a load, and each lane has its own scratch.
-            _ if is(&["masked."]) && inst.ty != Type::VOID && self.reads_scratch(inst) => divergent(Source::FlatLoad),
+            _ if is(&["masked."]) && inst.ty != Type::VOID && self.passes(inst, PRIVATE) => {
+                divergent(Source::PrivateLoad)
+            }
+            _ if is(&["masked."]) && inst.ty != Type::VOID && self.passes(inst, FLAT) => divergent(Source::FlatLoad),
             _ if inst.ty == Type::VOID => Rule::Operands,
             _ if info.memory.anywhere().reads || is(&["s.buffer.load", "image."]) => {
                 Rule::AtMost(Scope::Wave, Source::MutableMemory)
@@ -274,8 +280,9 @@ impl<'a> Sources<'a> {
         }
     }
 
-    fn reads_scratch(&self, inst: &Inst) -> bool {
-        inst.arguments().iter().any(|&argument| matches!(self.space_of(argument), Some(FLAT | PRIVATE)))
+    /// Whether a call has a pointer into this address space among its arguments.
+    fn passes(&self, inst: &Inst, space: u32) -> bool {
+        inst.arguments().iter().any(|&argument| self.space_of(argument) == Some(space))
     }
 
     fn workitem_id(&self, dimension: usize) -> Rule {
@@ -325,6 +332,7 @@ fn outputs(asm: &InlineAsm) -> impl Iterator<Item = &str> {
 }
 
 fn is_scalar_register(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
     name.starts_with("vcc") || !name.starts_with(['v', 'a'])
 }
 

@@ -4,8 +4,11 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
+use wavelens_protocol::Feature;
+use wavelens_target::Subtarget;
 
 use super::control_flow::{branch_target, link};
+use super::registers::NULL;
 use crate::Refusal;
 use crate::isa::{Format, Op};
 use crate::mir::{Block, BlockData, Dual, Function, Inst, Operand};
@@ -29,7 +32,7 @@ fn bytes(function: &Function, inst: &Inst) -> usize {
     }
 }
 
-pub fn relax(function: &mut Function) -> Result<(), Refusal> {
+pub fn relax(function: &mut Function, subtarget: &Subtarget) -> Result<(), Refusal> {
     let insts = || function.blocks.values().flat_map(|block| &block.insts);
     if insts().map(|inst| bytes(function, inst)).sum::<usize>() < REACH
         || insts().all(|inst| branch_target(inst).is_none())
@@ -80,7 +83,12 @@ pub fn relax(function: &mut Function) -> Result<(), Refusal> {
             towards(entered, target, entered == to)
         });
         for label in over.into_iter().chain(hops) {
-            let insts = vec![function.inst(Op::s_branch, &[], &[label], None)];
+            let mut insts = Vec::new();
+            // Hazards are already separated, and the branch over the island is new on its path.
+            if Some(label) == over && subtarget.has(Feature::LdsBranchVmemWarHazard) {
+                insts.push(function.inst(Op::s_waitcnt_vscnt, &[], &[NULL.into(), Operand::Const(0)], None));
+            }
+            insts.push(function.inst(Op::s_branch, &[], &[label], None));
             function.blocks.push(BlockData { insts, ..BlockData::default() });
         }
     }

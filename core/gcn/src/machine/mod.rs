@@ -158,7 +158,7 @@ pub fn finish(mut function: Function, module: &Module, steps: &mut Steps) -> Res
 
     let mut usage = Usage::of_registers(code, allocation.spills.slots, subtarget);
     expand::last_pseudos(code);
-    long_branches::relax(code)?;
+    long_branches::relax(code, subtarget)?;
     usage.count_instructions(code, steps);
     context.done("emit", Stage::Final, code, steps)?;
     Ok(Compiled { function, subtarget: subtarget.clone(), usage })

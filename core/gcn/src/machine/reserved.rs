@@ -25,5 +25,14 @@ pub fn scratch_resource(function: &Function, subtarget: &Subtarget) -> Physical 
     if function.kind == Kind::Callable || function.inputs.contains(abi::Inputs::SCRATCH_RESOURCE) {
         return SCRATCH_RESOURCE;
     }
-    Physical::scalar((subtarget.max_sgprs().min(100) as u16 & !3).saturating_sub(4), 4)
+    let top = (subtarget.max_sgprs().min(100) as u16 & !3).saturating_sub(4);
+    // A very small budget is exceeded sooner than a live register is taken.
+    let index = match function.kind {
+        // Callees of both conventions preserve these.
+        _ if !function.frame.calls.is_empty() => [96, 84, 80, 68].into_iter().find(|&it| it <= top).unwrap_or(64),
+        // Above the arguments and the wave's offset.
+        Kind::Shader => top.max(48),
+        _ => top.max(20),
+    };
+    Physical::scalar(index, 4)
 }

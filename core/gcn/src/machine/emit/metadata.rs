@@ -31,11 +31,14 @@ const HIDDEN: [(&str, u64, u64, &str); 20] = [
     ("queue_ptr", 200, 8, "amdgpu-no-queue-ptr"),
 ];
 
-const HIDDEN_IN_VERSION_4: [(&str, u64, u64, &str); 4] = [
+const HIDDEN_IN_VERSION_4: [(&str, u64, u64, &str); 7] = [
     ("global_offset_x", 0, 8, ""),
     ("global_offset_y", 8, 8, ""),
     ("global_offset_z", 16, 8, ""),
     ("hostcall_buffer", 24, 8, "amdgpu-no-hostcall-ptr"),
+    ("default_queue", 32, 8, "amdgpu-no-default-queue"),
+    ("completion_action", 40, 8, "amdgpu-no-completion-action"),
+    ("multigrid_sync_arg", 48, 8, "amdgpu-no-multigrid-sync-arg"),
 ];
 
 /// The user's text as a YAML string. The assembler reads even a quoted word as a number or a truth value if it can.

@@ -23,6 +23,9 @@ use super::resources::{Usage, figures_of, with_callees};
 use crate::abi::Inputs;
 use crate::mir::Kind;
 
+/// For recursion and unknown callees, where the runtime cannot be told that the stack grows. It is LLVM's guess.
+const ASSUMED_STACK_BYTES: u32 = 16 << 10;
+
 /// A function to be written, and what is known of it only once all are compiled.
 struct Entry<'a> {
     module: &'a Module,
@@ -62,7 +65,11 @@ pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compile
     let subtarget = functions.first().map_or(subtarget, |first| &first.subtarget);
     let code_object_version = code_object_version(module);
     let entries: Vec<Entry> = (functions.iter().zip(with_callees(functions)))
-        .filter_map(|(&compiled, usage)| {
+        .filter_map(|(&compiled, mut usage)| {
+            let can_grow = code_object_version >= 5 && subtarget.os() == Os::Hsa;
+            if usage.dynamic_stack && !can_grow && compiled.function.kind != Kind::Callable {
+                usage.scratch_bytes = usage.scratch_bytes.saturating_add(ASSUMED_STACK_BYTES);
+            }
             let header = module.globals[compiled.function.source].as_function()?;
             Some(Entry { module, compiled, header, usage, code_object_version })
         })

@@ -18,7 +18,9 @@ use crate::mir::{Block, File, Function, Inst, Kind, Modifiers, Operand, Reg, VRe
 ///
 /// Returns the registers that are written in lanes that may be off.
 pub fn prepare(function: &mut Function, wave: Wave) -> EntitySet<VReg> {
-    let mut whole_wave = written_with_all_lanes_on(function);
+    let mut whole_wave = EntitySet::new();
+    let written = with_all_lanes_on(function).flat_map(|inst| &inst.defs);
+    whole_wave.extend(written.filter(|def| def.file() == File::Vector).filter_map(|def| def.vreg()));
     let lanes_may_be_off = lanes_may_be_off(function);
     let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
     insts.filter(|inst| moves_constant(inst)).for_each(|inst| inst.op = Op::p_copy);
@@ -64,16 +66,18 @@ pub fn lanes_may_be_off(function: &Function) -> bool {
     function.kind == Kind::Callable || terminators.any(|last| last.op.has(Flags::WRITES_EXEC))
 }
 
-fn written_with_all_lanes_on(function: &Function) -> EntitySet<VReg> {
-    let mut registers = EntitySet::new();
+/// Whether all lanes are on at an instruction, given whether they were at the one before.
+pub fn has_all_lanes_on(inst: &Inst, before: bool) -> bool {
+    inst.op == Op::p_enter_wwm || before && inst.op != Op::p_leave_wwm
+}
+
+/// The instructions that run in whole-wave mode.
+pub fn with_all_lanes_on(function: &Function) -> impl Iterator<Item = &Inst> {
     let mut inside = false;
-    for inst in function.blocks.values().flat_map(|block| &block.insts) {
-        inside = inst.op == Op::p_enter_wwm || inside && inst.op != Op::p_leave_wwm;
-        for def in inst.defs.iter().filter(|def| inside && def.file() == File::Vector) {
-            registers.extend(def.vreg());
-        }
-    }
-    registers
+    function.blocks.values().flat_map(|block| &block.insts).filter(move |inst| {
+        inside = has_all_lanes_on(inst, inside);
+        inside
+    })
 }
 
 /// One operand of a phi.

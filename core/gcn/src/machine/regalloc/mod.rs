@@ -24,7 +24,7 @@ use super::{Context, internal_error};
 use crate::Refusal;
 use crate::abi::{Convention, FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
 use crate::isa::Op;
-use crate::mir::{File, Function, Kind, Operand, Physical, Reg, VReg};
+use crate::mir::{File, Function, Inst, Kind, Operand, Physical, Reg, VReg};
 
 /// Registers from this index on stand for spill slots, until the frame is laid out.
 const FIRST_SLOT: u16 = 256;
@@ -180,9 +180,7 @@ impl<'a> Round<'a> {
         let mut clobbered = RegisterSet::default();
         let inline_asm =
             function.blocks.values().flat_map(|block| &block.insts).filter(|inst| inst.op == Op::p_inline_asm);
-        clobbered.extend(
-            inline_asm.flat_map(|inst| &inst.defs).filter_map(|def| def.physical()).filter(|def| is_allocatable(*def)),
-        );
+        clobbered.extend(inline_asm.flat_map(Inst::named_registers).filter(|&register| is_allocatable(register)));
         let is_lost = |register: Physical| {
             if clobbered.overlaps(register) && (register.overlaps(RETURN_ADDRESS) || register == FRAME_POINTER) {
                 return true;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use wavelens_protocol::Feature;
 use wavelens_target::Subtarget;
 
+use super::isolate::with_all_lanes_on;
 use super::{Roles, is_allocatable};
 use crate::abi::Convention;
 use crate::isa::{Flags, Format, Op, Slot, Type};
@@ -87,7 +88,10 @@ struct Builder<'a> {
 impl Ranges {
     pub fn new(function: &Function, roles: &Roles, subtarget: &Subtarget) -> Self {
         let dwords = Dwords::new(function);
-        let live_out = live_out(function, &dwords, |vreg| roles.whole_wave.contains(vreg));
+        // What an else-side reads with all lanes on must keep its value in the lanes of the then-side too.
+        let mut read_whole = EntitySet::new();
+        read_whole.extend(with_all_lanes_on(function).flat_map(Inst::read_regs).filter_map(Reg::vreg));
+        let live_out = live_out(function, &dwords, |vreg| roles.whole_wave.contains(vreg) || read_whole.contains(vreg));
         let count = dwords.count();
         let positions = 2 * function.blocks.values().map(|block| block.insts.len()).sum::<usize>();
         let ranges = Ranges {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use smallvec::SmallVec;
 
 use super::coalesce::Groups;
+use super::isolate::has_all_lanes_on;
 use super::ranges::Ranges;
 use super::{FIRST_SLOT, Roles, is_allocatable, slot_of};
 use crate::Refusal;
@@ -61,7 +62,7 @@ pub fn spill(
         in_use.push(Reverse((group.end(), shape, slot)));
         fates[index] = Fate::Slot(FIRST_SLOT + slot);
     }
-    let mut spiller = Spiller { ranges, groups, fates: &fates, roles };
+    let mut spiller = Spiller { ranges, groups, fates: &fates, roles, all_lanes_on: false };
     rewrite(function, |out, inst| spiller.rewrite(out, inst));
     Ok(homeless.iter().filter(|&&group| fates[group] == Fate::Repeated).count())
 }
@@ -71,6 +72,7 @@ struct Spiller<'a> {
     groups: &'a Groups,
     fates: &'a [Fate],
     roles: &'a mut Roles,
+    all_lanes_on: bool,
 }
 
 impl Spiller<'_> {
@@ -88,10 +90,14 @@ impl Spiller<'_> {
     fn temporary(&mut self, out: &mut Rewriter, like: Reg) -> Reg {
         let temporary = out.function.new_reg(like.file(), like.width());
         self.roles.temporaries.extend(temporary.vreg());
+        if self.all_lanes_on && like.file() == File::Vector {
+            self.roles.whole_wave.extend(temporary.vreg());
+        }
         temporary
     }
 
     fn rewrite(&mut self, out: &mut Rewriter, mut inst: Inst) {
+        self.all_lanes_on = has_all_lanes_on(&inst, self.all_lanes_on);
         if inst.op == Op::p_copy && inst.defs[0].width() == 1 {
             return self.rewrite_copy(out, inst);
         }
