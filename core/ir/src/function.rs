@@ -151,6 +151,22 @@ impl Function {
         }
     }
 
+    /// A clone with room for what passes add.
+    #[must_use]
+    pub fn working_copy(&self) -> Self {
+        let mut insts = Vec::with_capacity(self.insts.len() * 3 / 2 + 16);
+        insts.extend(self.insts.values().cloned());
+        Self {
+            debug_records: self.debug_records.clone(),
+            source_numbers: self.source_numbers.clone(),
+            params: self.params.clone(),
+            param_users: self.param_users.clone(),
+            insts: insts.into(),
+            blocks: self.blocks.clone(),
+            ..*self
+        }
+    }
+
     pub fn params(&self) -> &[Param] {
         &self.params
     }

@@ -84,7 +84,11 @@ fn node_of(block: Block) -> Node {
 impl Joins {
     pub fn new(function: &Function, cycles: &Cycles) -> Self {
         let block_limit = function.block_id_limit();
-        let mut joins = Self { nodes: PrimaryMap::new(), entry: node_of(function.entry()), block_limit };
+        let mut joins = Self {
+            nodes: PrimaryMap::with_capacity(block_limit + 3 * cycles.iter().len()),
+            entry: node_of(function.entry()),
+            block_limit,
+        };
         for block in (0..block_limit).map(Block::new).chain(cycles.iter().map(|cycle| cycles.header(cycle))) {
             joins.add_node(Meeting::At(block));
         }

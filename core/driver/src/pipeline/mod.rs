@@ -112,8 +112,9 @@ impl Compilation {
                 runner.module.set_body(function);
             }
         }
-        for history in functions.iter_mut().filter(|_| !plan.removal.is_empty()) {
-            runner.run(&plan.removal, history);
+        for history in functions.iter_mut().filter(|history| history.is_running()) {
+            // Removal reads attributes alone, so the body is not copied for it.
+            runner.run_on(Function::new(history.id, Vec::new()), &plan.removal, history);
         }
         let mut assembly = None;
         if config.passes.is_none() {
@@ -281,7 +282,11 @@ impl Runner<'_> {
 
     /// Runs steps on a copy of the module's body, and returns the result unless the function's pipeline has ended.
     fn run(&mut self, steps: &[Planned], history: &mut History) -> Option<Function> {
-        let mut function = Function::clone(self.module.body(history.id).filter(|_| history.is_running())?);
+        let function = self.module.body(history.id).filter(|_| history.is_running())?.working_copy();
+        self.run_on(function, steps, history)
+    }
+
+    fn run_on(&mut self, mut function: Function, steps: &[Planned], history: &mut History) -> Option<Function> {
         for step in steps {
             let disabled = !self.config.options.is_enabled(&step.pass);
             history.begin(&step.pass, step.stage).disabled = disabled;

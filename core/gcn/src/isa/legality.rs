@@ -159,6 +159,10 @@ impl Rules<'_> {
     #[inline(always)]
     fn takes_register(&self, reg: Reg, slot: Slot, index: Option<usize>) -> bool {
         let (generation, vector) = (self.subtarget.generation(), reg.file() == File::Vector);
+        // By far the most common operand.
+        if vector && matches!(slot.class, Class::Vgpr | Class::Any) && matches!(slot.ty, Type::B32 | Type::F32) {
+            return reg.width() == 1;
+        }
         let physical = if let Reg::Physical(physical) = reg { Some(physical.index) } else { None };
         let is = |special| !vector && physical == Some(special);
         let file_fits = match slot.class {

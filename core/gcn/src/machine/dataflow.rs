@@ -48,8 +48,9 @@ pub fn insert_remedies<State: Aftermath>(function: &mut Function, at_entry: Stat
         }
     }
     for (block, remedies) in remedies.iter().filter(|(_, remedies)| !remedies.is_empty()) {
-        let (mut remedies, mut position) = (remedies.iter().peekable(), 0);
-        rewrite_block(function, block, |out, inst| {
+        let (count, mut remedies, mut position) = (remedies.len(), remedies.iter().peekable(), 0);
+        // A return or a call may yet become two instructions.
+        rewrite_block(function, block, count + 2, |out, inst| {
             while let Some(&(_, (op, bits))) = remedies.next_if(|(before, _)| *before == position) {
                 match op {
                     Op::s_waitcnt_vscnt => out.emit(op, &[], &[NULL.into(), Const(bits)]),

@@ -72,6 +72,9 @@ pub fn live_out(
 ) -> SecondaryMap<Block, Vec<u32>> {
     let mut live_out: SecondaryMap<Block, Vec<u32>> = SecondaryMap::new();
     live_out.resize(function.blocks.len());
+    if function.blocks.values().all(|block| block.succs.is_empty()) {
+        return live_out;
+    }
     let heads: Vec<_> = function.blocks.keys().map(|block| else_head(function, block)).collect();
     let mut defines = vec![u32::MAX; function.blocks.len()];
     let mut enters = defines.clone();
@@ -138,7 +141,7 @@ fn mentions(function: &Function, dwords: &Dwords) -> Vec<(u32, Mention, Block)> 
     }
     mentions.retain(|mention| crosses[mention.0 as usize]);
     mentions.sort_unstable_by_key(|&(dword, mention, block)| {
-        u128::from(dword) << 64 | (mention as u128) << 32 | u128::from(block.as_u32())
+        u64::from(dword) << 32 | (mention as u64) << 30 | u64::from(block.as_u32())
     });
     mentions
 }

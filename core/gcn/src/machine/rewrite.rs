@@ -34,11 +34,11 @@ impl<'a> Rewriter<'a> {
     }
 }
 
-/// Hands each instruction of a block to `each`, which keeps it or emits others.
-pub fn rewrite_block(function: &mut Function, block: Block, mut each: impl FnMut(&mut Rewriter, Inst)) {
+/// Hands each instruction of a block to `each`, which keeps it or emits others: about `more` more in all.
+pub fn rewrite_block(function: &mut Function, block: Block, more: usize, mut each: impl FnMut(&mut Rewriter, Inst)) {
     let insts = std::mem::take(&mut function.blocks[block].insts);
     let mut rewriter = Rewriter::new(function, block);
-    rewriter.out.reserve(insts.len() * 3 / 2 + 4);
+    rewriter.out.reserve(insts.len() + more);
     for inst in insts {
         rewriter.origin = inst.origin;
         each(&mut rewriter, inst);
@@ -48,7 +48,7 @@ pub fn rewrite_block(function: &mut Function, block: Block, mut each: impl FnMut
 
 pub fn rewrite(function: &mut Function, mut each: impl FnMut(&mut Rewriter, Inst)) {
     for block in function.blocks.keys() {
-        rewrite_block(function, block, &mut each);
+        rewrite_block(function, block, function.blocks[block].insts.len() / 2 + 4, &mut each);
     }
 }
 

@@ -103,8 +103,8 @@ impl Ranges {
             weights: vec![0; function.vregs.len()],
             wants_vcc: EntitySet::new(),
             positions,
-            fixed: Vec::new(),
-            named: Vec::new(),
+            fixed: Vec::with_capacity(64),
+            named: Vec::with_capacity(64),
             calls: BTreeMap::new(),
         };
         let values = (0..count as u32).map(|dword| (dword, None)).collect();

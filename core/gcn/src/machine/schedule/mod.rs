@@ -24,14 +24,14 @@ const SLACK: i32 = 2;
 pub fn schedule(function: &mut Function, context: &mut Context) {
     let subtarget = context.subtarget;
     let mut regions = region::split(function, Wave::of(subtarget));
-    let mut peaks: Vec<(i32, usize)> = regions.iter().map(|region| region.peak().vector).zip(0..).collect();
-    peaks.sort_by_key(|&(peak, _)| Reverse(peak));
-    let before = peaks.first().map_or(0, |&(peak, _)| peak);
+    let mut peaks: Vec<(Pressure, usize)> = regions.iter().map(Region::peak).zip(0..).collect();
+    peaks.sort_by_key(|&(peak, _)| Reverse(peak.vector));
+    let before = peaks.first().map_or(0, |&(peak, _)| peak.vector);
     let scalar = FREE_SGPRS.min(subtarget.max_sgprs() as i32 / 2 + 8);
     let mut peak = FEWEST_VGPRS;
     for &(own, index) in &peaks {
-        if own > peak {
-            peak = peak.max(relieve::relieve(&mut regions[index], scalar));
+        if own.vector > peak {
+            peak = peak.max(relieve::relieve(&mut regions[index], own, scalar));
         }
     }
     if peak < before {
@@ -51,7 +51,9 @@ pub fn schedule(function: &mut Function, context: &mut Context) {
                 format!("The load starts {distance} instructions earlier, within {vector} live VGPRs.")
             });
         }
-        apply(function, region);
+        if !region.order.is_sorted() {
+            apply(function, region);
+        }
     }
 }
 

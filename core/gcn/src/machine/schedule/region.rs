@@ -108,7 +108,11 @@ impl Region {
     }
 
     pub fn peak_of(&self, order: &[usize]) -> Pressure {
-        self.profile(order).into_iter().fold(self.on_entry, Pressure::max)
+        let (last_readers, mut live) = (self.last_readers(order), self.on_entry);
+        order.iter().fold(live, |peak, &node| {
+            live = live + self.change(node, &last_readers);
+            peak.max(live)
+        })
     }
 
     pub fn peak(&self) -> Pressure {
@@ -191,8 +195,9 @@ pub fn split(function: &Function, wave: Wave) -> Vec<Region> {
 fn build(block: Block, span: Range<usize>, live: &Live, numbers: &mut [Option<usize>], wave: Wave) -> Region {
     let all = &live.function.blocks[block].insts;
     let insts = &all[span.clone()];
-    let (mut nodes, mut accesses) = (Vec::with_capacity(insts.len()), Vec::new());
-    let (mut values, mut seen) = (Vec::<Value>::with_capacity(2 * insts.len()), Vec::with_capacity(2 * insts.len()));
+    let (mut nodes, mut accesses) = (Vec::with_capacity(insts.len()), SmallVec::<[usize; 16]>::new());
+    let (mut values, mut seen) =
+        (Vec::<Value>::with_capacity(2 * insts.len() + 8), Vec::with_capacity(2 * insts.len() + 8));
     let mut number = |dword: usize, definer, values: &mut Vec<Value>| {
         *numbers[dword].get_or_insert_with(|| {
             let escapes = live.live_in[dword] == Some(block);

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::region::Region;
+use super::region::{Pressure, Region};
 use crate::mir::File;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,9 +16,9 @@ enum Sweep {
     Down,
 }
 
-/// Keeps an order only if it is better, and needs no more SGPRs than before or than `free_sgprs`. Returns the peak.
-pub fn relieve(region: &mut Region, free_sgprs: i32) -> i32 {
-    let (mut peak, mut improved) = (region.peak(), false);
+/// Keeps an order only if it is better, and needs no more SGPRs than before or than `free_sgprs`. Returns the new peak.
+pub fn relieve(region: &mut Region, mut peak: Pressure, free_sgprs: i32) -> i32 {
+    let mut improved = false;
     for (round, sweep) in [Sweep::Up, Sweep::Down, Sweep::Up].into_iter().enumerate() {
         if round == 2 && !improved {
             break;
