@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use wavelens_driver::protocol::{FLAGS, OPTIONS};
 
 use crate::command::wavelens;
-use crate::session::SINKS;
+use crate::fixtures::SINKS;
 
 #[test]
 fn output_replaces_a_file_whole_or_not_at_all() {

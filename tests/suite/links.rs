@@ -5,8 +5,8 @@ use proptest::{collection, option, sample};
 use wavelens_driver::protocol::*;
 
 use crate::command::wavelens;
-use crate::configurations::{config, seeded};
-use crate::session::{SINKS, ask, session};
+use crate::fixtures::{SINKS, ask, session};
+use crate::strategies::{config, seeded};
 
 fn state() -> impl Strategy<Value = State> {
     let text = || collection::vec(any::<char>(), 0..30).prop_map(String::from_iter);
