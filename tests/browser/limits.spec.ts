@@ -58,7 +58,7 @@ const UNRUNNABLE: [string, string, RegExp][] = [
   [
     "steps",
     kernel("  br label %spin\nspin:\n  br i1 true, label %spin, label %end\nend:"),
-    /still running after 1000000 steps/,
+    /still running after [12]000000 steps/,
   ],
   [
     "the stack",
@@ -173,9 +173,9 @@ for (const [name, text, message] of UNRUNNABLE) {
 
 test("past the limits of a launch, a run stops and says so", async ({ page }) => {
   const endless = UNRUNNABLE[0]?.[1] ?? "";
-  for (const [items, message] of [
-    [1025, /1024/],
-    [1, /still running after 10000000 steps/],
+  for (const [items, message, inPage] of [
+    [1025, /1024/, /1024/],
+    [1, /after 10000000 steps/, /after 2000000 steps/],
   ] as const) {
     const args = [
       { buffer: "u32", data: [0] },
@@ -187,7 +187,7 @@ test("past the limits of a launch, a run stops and says so", async ({ page }) =>
     const { status, stderr } = natively(["run", "--launch", file], endless);
     expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
     const run = { point: { unit, step: "input", side: "After" }, launch, wave: 0 };
-    expect(await inWorker(page, "worker", endless, { Run: { run } })).toMatch(/1024|still running after/);
+    expect(await inWorker(page, "worker", endless, { Run: { run } })).toMatch(inPage);
   }
 });
 
