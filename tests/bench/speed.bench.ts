@@ -7,9 +7,13 @@ type Kernel = (typeof kernels)[number];
 const compile = ({ ir, cpu }: Kernel) => [`-mcpu=${cpu}`, "-O2", ir, "-o", "-"];
 
 test("native", () => {
-  const ours = sum(kernels.map((kernel) => time(wavelens, ["llc", ...compile(kernel)])));
-  const theirs = sum(kernels.map((kernel) => time(llc, compile(kernel))));
-  report("Compiling the gallery (ms)", { all: { wavelens: ours, llc: theirs, ratio: ours / theirs } });
+  const idle = { input: "define amdgpu_kernel void @idle() {\n  ret void\n}\n" };
+  const lessStartUp = (program: string | undefined, command: string[]) => {
+    const startUp = time(program, [...command, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-"], idle);
+    return sum(kernels.map((kernel) => time(program, [...command, ...compile(kernel)]) - startUp));
+  };
+  const [ours, theirs] = [lessStartUp(wavelens, ["llc"]), lessStartUp(llc, [])];
+  report("Compiling the gallery, less start-up (ms)", { all: { wavelens: ours, llc: theirs, ratio: ours / theirs } });
 
   const passes = new Map<string, number>();
   for (const kernel of kernels) {
