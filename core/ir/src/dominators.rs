@@ -28,8 +28,11 @@ pub struct DomTree<N = Block> {
 
 impl<N: EntityRef> DomTree<N> {
     pub fn new(graph: &impl Graph<Node = N>) -> Self {
-        let search = DepthFirst::new(graph, Descend::First);
-        let idoms = immediate_dominators(graph, &search);
+        Self::of_search(graph, &DepthFirst::new(graph, Descend::First))
+    }
+
+    pub fn of_search(graph: &impl Graph<Node = N>, search: &DepthFirst<N>) -> Self {
+        let idoms = immediate_dominators(graph, search);
         let mut sizes = vec![1; idoms.len()];
         for position in (1..idoms.len()).rev() {
             sizes[idoms[position] as usize] += sizes[position];

@@ -75,13 +75,12 @@ pub struct DebugRecord {
     pub operands: Vec<Metadata>,
 }
 
-#[derive(Clone, Debug)]
-struct InstNode {
-    inst: Inst,
+/// Where an instruction is. These are kept apart from the instructions, so that a walk stays within a few cache lines.
+#[derive(Clone, Copy, Debug, Default)]
+struct Links {
     block: PackedOption<Block>,
     previous: PackedOption<InstId>,
     next: PackedOption<InstId>,
-    users: SmallVec<[InstId; 4]>,
     /// The id limit when it was removed, which tells whether a later namesake replaced it or lived beside it.
     removed_at: u32,
     /// The value that its users were last given in its place.
@@ -119,7 +118,9 @@ pub struct Function {
     pub(crate) param_variables: Vec<Option<MetadataId>>,
     params: Vec<Param>,
     param_users: Vec<SmallVec<[InstId; 4]>>,
-    insts: PrimaryMap<InstId, InstNode>,
+    insts: PrimaryMap<InstId, Inst>,
+    links: PrimaryMap<InstId, Links>,
+    users: PrimaryMap<InstId, SmallVec<[InstId; 4]>>,
     blocks: PrimaryMap<Block, BlockNode>,
     first: PackedOption<Block>,
     last: PackedOption<Block>,
@@ -129,13 +130,13 @@ impl Index<InstId> for Function {
     type Output = Inst;
 
     fn index(&self, inst: InstId) -> &Inst {
-        &self.insts[inst].inst
+        &self.insts[inst]
     }
 }
 
 impl IndexMut<InstId> for Function {
     fn index_mut(&mut self, inst: InstId) -> &mut Inst {
-        &mut self.insts[inst].inst
+        &mut self.insts[inst]
     }
 }
 
@@ -150,6 +151,8 @@ impl Function {
             param_users: vec![SmallVec::new(); params.len()],
             params,
             insts: PrimaryMap::new(),
+            links: PrimaryMap::new(),
+            users: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             first: None.into(),
             last: None.into(),
@@ -159,18 +162,30 @@ impl Function {
     /// A clone with room for what passes add.
     #[must_use]
     pub fn working_copy(&self) -> Self {
-        let mut insts = Vec::with_capacity(self.insts.len() * 3 / 2 + 16);
-        insts.extend(self.insts.values().cloned());
+        fn roomy<T>(items: impl ExactSizeIterator<Item = T>) -> PrimaryMap<InstId, T> {
+            let mut copy = Vec::with_capacity(items.len() * 3 / 2 + 16);
+            copy.extend(items);
+            copy.into()
+        }
         Self {
             debug_records: self.debug_records.clone(),
             source_numbers: self.source_numbers.clone(),
             param_variables: self.param_variables.clone(),
             params: self.params.clone(),
             param_users: self.param_users.clone(),
-            insts: insts.into(),
+            insts: roomy(self.insts.values().cloned()),
+            links: roomy(self.links.values().copied()),
+            users: roomy(self.users.values().map(|users| SmallVec::from_slice(users))),
             blocks: self.blocks.clone(),
             ..*self
         }
+    }
+
+    /// Makes room for this many more instructions.
+    pub(crate) fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.links.reserve(insts);
+        self.users.reserve(insts);
     }
 
     pub fn params(&self) -> &[Param] {
@@ -224,7 +239,16 @@ impl Function {
 
     /// Every instruction, in layout order.
     pub fn all_insts(&self) -> impl Iterator<Item = InstId> + '_ {
-        self.blocks().flat_map(|block| self.insts(block))
+        let mut blocks = self.blocks();
+        let mut next = None;
+        std::iter::from_fn(move || {
+            while next.is_none() {
+                next = self.first_inst(blocks.next()?);
+            }
+            let inst = next?;
+            next = self.next_inst(inst);
+            Some(inst)
+        })
     }
 
     pub fn phis(&self, block: Block) -> impl Iterator<Item = InstId> + '_ {
@@ -236,11 +260,11 @@ impl Function {
     }
 
     pub fn next_inst(&self, inst: InstId) -> Option<InstId> {
-        self.insts[inst].next.expand()
+        self.links[inst].next.expand()
     }
 
     pub fn previous_inst(&self, inst: InstId) -> Option<InstId> {
-        self.insts[inst].previous.expand()
+        self.links[inst].previous.expand()
     }
 
     /// The place just after a block's phis.
@@ -264,27 +288,27 @@ impl Function {
     }
 
     pub fn has_inst(&self, inst: InstId) -> bool {
-        self.insts.get(inst).is_some_and(|node| node.block.is_some())
+        self.links.get(inst).is_some_and(|node| node.block.is_some())
     }
 
     /// For a removed instruction, how many ids had been given out when it went.
     pub(crate) fn removed_at(&self, inst: InstId) -> Option<u32> {
-        (!self.has_inst(inst)).then(|| self.insts[inst].removed_at)
+        (!self.has_inst(inst)).then(|| self.links[inst].removed_at)
     }
 
     /// The value that an instruction's users were last given in its place. It is kept after the instruction's removal.
     pub fn replacement(&self, inst: InstId) -> Option<Value> {
-        self.insts[inst].replacement
+        self.links[inst].replacement
     }
 
     pub fn block_of(&self, inst: InstId) -> Block {
-        self.insts[inst].block.expect("the instruction is in a block")
+        self.links[inst].block.expect("the instruction is in a block")
     }
 
     /// One entry for each use, so an instruction can appear twice. Constants have no use list.
     pub fn users(&self, value: impl Into<Value>) -> &[InstId] {
         match value.into() {
-            Value::Inst(inst) => &self.insts[inst].users,
+            Value::Inst(inst) => &self.users[inst],
             Value::Param(index) => &self.param_users[index as usize],
             Value::Const(_) => &[],
         }
@@ -341,16 +365,9 @@ impl Function {
 impl Function {
     /// Adds an instruction. Its operands must exist already: make a forward reference with [`Self::set_operand`].
     pub fn insert(&mut self, inst: Inst, position: Position) -> InstId {
-        let none = PackedOption::default();
-        let id = self.insts.push(InstNode {
-            inst,
-            block: None.into(),
-            previous: none,
-            next: none,
-            users: SmallVec::new(),
-            removed_at: 0,
-            replacement: None,
-        });
+        let id = self.insts.push(inst);
+        self.links.push(Links::default());
+        self.users.push(SmallVec::new());
         self.link(id, position);
         self.for_each_operand(id, Self::add_use);
         id
@@ -360,7 +377,7 @@ impl Function {
     pub fn remove(&mut self, inst: InstId) {
         self.for_each_operand(inst, Self::drop_use);
         self.unlink(inst);
-        self.insts[inst].removed_at = self.insts.len() as u32;
+        self.links[inst].removed_at = self.insts.len() as u32;
     }
 
     pub fn move_to(&mut self, inst: InstId, position: Position) {
@@ -384,7 +401,7 @@ impl Function {
 
     pub fn set_operands(&mut self, inst: InstId, operands: &[Value]) {
         self.for_each_operand(inst, Self::drop_use);
-        self[inst].operands = operands.into();
+        self[inst].operands = SmallVec::from_slice(operands);
         self.for_each_operand(inst, Self::add_use);
     }
 
@@ -401,7 +418,7 @@ impl Function {
     /// As [`Self::set_block`], for all of them.
     pub fn set_blocks(&mut self, inst: InstId, blocks: &[Block]) {
         self.drop_edges(inst);
-        self[inst].blocks = blocks.into();
+        self[inst].blocks = SmallVec::from_slice(blocks);
         self.add_edges(inst);
     }
 
@@ -421,8 +438,8 @@ impl Function {
     /// `old` is an instruction or a parameter.
     pub fn replace_all_uses(&mut self, old: impl Into<Value>, new: Value) {
         let old = old.into();
-        if let Some(inst) = old.inst().filter(|&inst| !self.insts[inst].users.is_empty()) {
-            self.insts[inst].replacement = Some(new);
+        if let Some(inst) = old.inst().filter(|&inst| !self.users[inst].is_empty()) {
+            self.links[inst].replacement = Some(new);
         }
         for user in self.use_list(old).map(std::mem::take).unwrap_or_default() {
             if let Some(operand) = self[user].operands.iter_mut().find(|operand| **operand == old) {
@@ -440,7 +457,7 @@ impl Function {
 
     fn use_list(&mut self, value: Value) -> Option<&mut SmallVec<[InstId; 4]>> {
         match value {
-            Value::Inst(inst) => Some(&mut self.insts[inst].users),
+            Value::Inst(inst) => Some(&mut self.users[inst]),
             Value::Param(index) => Some(&mut self.param_users[index as usize]),
             Value::Const(_) => None,
         }
@@ -458,21 +475,21 @@ impl Function {
         }
     }
 
-    fn for_each_operand(&mut self, inst: InstId, action: fn(&mut Self, Value, InstId)) {
+    fn for_each_operand(&mut self, inst: InstId, action: impl Fn(&mut Self, Value, InstId)) {
         for index in 0..self[inst].operands.len() {
             action(self, self[inst].operands[index], inst);
         }
     }
 
     fn add_edges(&mut self, inst: InstId) {
-        let (from, data) = (self.block_of(inst), &self.insts[inst].inst);
+        let (from, data) = (self.block_of(inst), &self.insts[inst]);
         for &to in data.blocks.iter().filter(|_| !data.is_phi()) {
             self.blocks[to].predecessors.push(from);
         }
     }
 
     fn drop_edges(&mut self, inst: InstId) {
-        let (from, data) = (self.block_of(inst), &self.insts[inst].inst);
+        let (from, data) = (self.block_of(inst), &self.insts[inst]);
         for &to in data.blocks.iter().filter(|_| !data.is_phi()) {
             remove_one(&mut self.blocks[to].predecessors, from);
         }
@@ -483,11 +500,11 @@ impl Function {
             Position::Before(next) => (self.block_of(next), Some(next)),
             Position::End(block) => (block, None),
         };
-        let previous = next.map_or(self.blocks[block].last, |next| self.insts[next].previous);
+        let previous = next.map_or(self.blocks[block].last, |next| self.links[next].previous);
         let owner = &mut self.blocks[block];
-        *previous.expand().map_or(&mut owner.first, |previous| &mut self.insts[previous].next) = inst.into();
-        *next.map_or(&mut owner.last, |next| &mut self.insts[next].previous) = inst.into();
-        let node = &mut self.insts[inst];
+        *previous.expand().map_or(&mut owner.first, |previous| &mut self.links[previous].next) = inst.into();
+        *next.map_or(&mut owner.last, |next| &mut self.links[next].previous) = inst.into();
+        let node = &mut self.links[inst];
         (node.block, node.previous, node.next) = (block.into(), previous, next.into());
         self.add_edges(inst);
     }
@@ -495,12 +512,12 @@ impl Function {
     fn unlink(&mut self, inst: InstId) {
         self.drop_edges(inst);
         let block = self.block_of(inst);
-        let node = &mut self.insts[inst];
+        let node = &mut self.links[inst];
         let (previous, next) = (node.previous, node.next);
         node.block = None.into();
         let owner = &mut self.blocks[block];
-        *previous.expand().map_or(&mut owner.first, |previous| &mut self.insts[previous].next) = next;
-        *next.expand().map_or(&mut owner.last, |next| &mut self.insts[next].previous) = previous;
+        *previous.expand().map_or(&mut owner.first, |previous| &mut self.links[previous].next) = next;
+        *next.expand().map_or(&mut owner.last, |next| &mut self.links[next].previous) = previous;
     }
 }
 

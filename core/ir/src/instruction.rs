@@ -386,7 +386,7 @@ impl Op {
 }
 
 /// Operands and blocks change only through [`Function`](crate::Function), which keeps use lists and predecessors.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Inst {
     pub op: Op,
     /// The type of the result; void if there is none.
@@ -404,6 +404,19 @@ pub struct Inst {
     pub(crate) blocks: SmallVec<[Block; 2]>,
 }
 
+/// A `SmallVec`'s own `clone` goes element by element.
+impl Clone for Inst {
+    fn clone(&self) -> Self {
+        Self {
+            op: self.op.clone(),
+            metadata: self.metadata.clone(),
+            operands: SmallVec::from_slice(&self.operands),
+            blocks: SmallVec::from_slice(&self.blocks),
+            ..*self
+        }
+    }
+}
+
 impl Inst {
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
         Self {
@@ -415,13 +428,13 @@ impl Inst {
             origin: None,
             span: Span::default(),
             variable: None,
-            operands: operands.into(),
+            operands: SmallVec::from_slice(operands),
             blocks: SmallVec::new(),
         }
     }
 
     pub fn with_blocks(mut self, blocks: &[Block]) -> Self {
-        self.blocks = blocks.into();
+        self.blocks = SmallVec::from_slice(blocks);
         self
     }
 
@@ -457,7 +470,7 @@ impl Inst {
     }
 
     pub fn callee(&self) -> Option<Value> {
-        self.op.call_site().and(self.operands.last().copied())
+        self.op.call_site().and_then(|_| self.operands.last().copied())
     }
 
     /// A call's arguments; empty for any other instruction.

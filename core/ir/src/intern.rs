@@ -62,7 +62,9 @@ impl<K: EntityRef, V: Hash + Eq + Clone> Interner<K, V> {
     where
         V: Borrow<Q>,
     {
-        self.keys.find(spread(hash), |&(key, _)| self.values[key].borrow() == value).map(|&(key, _)| key)
+        self.keys
+            .find(spread(hash), |&(key, own)| own == hash && self.values[key].borrow() == value)
+            .map(|&(key, _)| key)
     }
 
     fn add(&mut self, hash: u32, value: V) -> K {

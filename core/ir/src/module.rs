@@ -8,7 +8,7 @@ use wavelens_model::Span;
 
 use crate::attributes::{Attribute, AttributeList, AttributeSet};
 use crate::constants::{Const, ConstKind};
-use crate::function::Function;
+use crate::function::{Function, Value};
 use crate::instruction::Inst;
 use crate::intern::{Interner, Name};
 use crate::intrinsic::Intrinsic;
@@ -292,13 +292,19 @@ impl Module {
     }
 
     /// The function that a direct call names.
+    #[inline]
     pub fn callee(&self, inst: &Inst) -> Option<GlobalId> {
-        match self.as_const(inst.callee()?)? {
+        self.function_named_by(inst.callee()?)
+    }
+
+    fn function_named_by(&self, value: Value) -> Option<GlobalId> {
+        match self.as_const(value)? {
             ConstKind::Global(global) if self.globals[*global].as_function().is_some() => Some(*global),
             _ => None,
         }
     }
 
+    #[inline]
     pub fn intrinsic(&self, inst: &Inst) -> Option<Intrinsic> {
         self.globals[self.callee(inst)?].as_function()?.intrinsic
     }

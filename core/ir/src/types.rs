@@ -28,6 +28,11 @@ impl Type {
     pub const METADATA: Type = Type(11);
     /// A pointer in address space 0.
     pub const PTR: Type = Type(12);
+
+    /// Whether it is one of the constants above, none of which has members.
+    pub fn is_common(self) -> bool {
+        self <= Self::PTR
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

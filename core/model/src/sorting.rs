@@ -9,6 +9,9 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl FnMut(&T) -> K) {
         return;
     }
     let keys: Vec<K> = items.iter().map(key).collect();
+    if keys.is_sorted() {
+        return;
+    }
     let order = sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b]));
     permute(order, &mut |a, b| items.swap(a, b));
 }

@@ -48,6 +48,9 @@ pub(super) struct Forward {
     pub span: Span,
 }
 
+/// A little less than the usual length of an instruction's line.
+const BYTES_PER_INSTRUCTION: usize = 44;
+
 /// Until it is resolved, forward reference `n` is written as this parameter index plus `n`.
 const FIRST_FORWARD: u32 = 1 << 31;
 
@@ -103,7 +106,10 @@ impl Parser<'_> {
     pub(super) fn body(&mut self, id: GlobalId, params: &[Parameter]) -> Result<()> {
         let errors = self.errors.len();
         self.scope = Scope::default();
-        self.scope.locals.reserve(128);
+        // Room is made at once, since growing copies every instruction.
+        let expected = self.guess_length() / BYTES_PER_INSTRUCTION;
+        self.scope.locals.reserve(expected);
+        self.scope.function.reserve(expected);
         for param in params {
             let key = self.new_key(param.name)?;
             let value = self.scope.add_param(key, param.ty, param.span);
@@ -126,6 +132,14 @@ impl Parser<'_> {
         }
         self.finish_body(id);
         Ok(())
+    }
+
+    /// The bytes of the body that starts here, or fewer if it has a brace of its own, as a struct has.
+    fn guess_length(&self) -> usize {
+        let rest = self.text.get(self.token.span.end as usize..).unwrap_or_default();
+        // Neither search passes the next function's brace, so bodies that lack their end cost no more.
+        let before_next = rest.split('{').next().unwrap_or_default();
+        before_next.find('}').unwrap_or(before_next.len())
     }
 
     fn missing_terminator(&mut self, span: Span) {
@@ -217,10 +231,11 @@ impl Parser<'_> {
     }
 
     fn key(&mut self, token: Token) -> Result<Key> {
-        if crate::literal::is_number(self.spelling(token)) {
+        let spelling = self.spelling(token);
+        if crate::literal::is_number(spelling) {
             self.number_in(token).map(Key::Numbered)
         } else {
-            Ok(Key::Named(self.name_in(token)))
+            Ok(Key::Named(self.name_spelt(spelling)))
         }
     }
 

@@ -58,13 +58,16 @@ impl<'a> Parser<'a> {
         self.advance_if(self.token.kind == kind)
     }
 
+    #[inline]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        self.advance_if(self.word() == word)
+        let Span { start, end } = self.token.span;
+        let has_length = (end - start) as usize == word.len();
+        self.advance_if(has_length && self.word() == word)
     }
 
     /// Takes a comma, unless it begins an instruction's metadata.
     pub(super) fn eat_operand_comma(&mut self) -> bool {
-        self.advance_if(self.at(b',') && self.peek().kind != Kind::MetadataName)
+        self.advance_if(self.at(b',') && !self.lexer.is_before_metadata_name())
     }
 
     pub(super) fn eat_keyword<T>(&mut self, from_keyword: fn(&str) -> Option<T>) -> Option<T> {
@@ -147,12 +150,19 @@ impl<'a> Parser<'a> {
 
     /// A name as written, without its sigil or a label's colon.
     pub(super) fn spelling(&self, token: Token) -> &'a str {
-        let text = self.slice(token.span);
-        if token.kind == Kind::Label { &text[..text.len() - 1] } else { &text[1..] }
+        let Span { start, end } = token.span;
+        self.slice(if token.kind == Kind::Label {
+            Span { start, end: end - 1 }
+        } else {
+            Span { start: start + 1, end }
+        })
     }
 
     pub(super) fn name_in(&mut self, token: Token) -> Name {
-        let text = self.spelling(token);
+        self.name_spelt(self.spelling(token))
+    }
+
+    pub(super) fn name_spelt(&mut self, text: &str) -> Name {
         match text.strip_prefix('"') {
             Some(quoted) => self.module.name(&unescape_text(&quoted[..quoted.len() - 1])),
             None => self.module.name(text),

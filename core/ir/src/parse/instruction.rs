@@ -62,11 +62,12 @@ impl Parser<'_> {
 
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
-        while let Some((_, flag)) = Flags::KEYWORDS.iter().find(|(word, _)| *word == self.word()) {
+        loop {
+            let next = self.word();
+            let Some((_, flag)) = Flags::KEYWORDS.iter().find(|(word, _)| *word == next) else { return flags };
             flags |= *flag;
             self.advance();
         }
-        flags
     }
 
     fn binary_or_cast(&mut self, opcode: &str, span: Span) -> Result<Inst> {

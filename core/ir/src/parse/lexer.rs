@@ -75,6 +75,12 @@ impl<'a> Lexer<'a> {
         Token { kind, starts_line, span: Span { start: start as u32, end: end as u32 } }
     }
 
+    /// Whether the next token is a [`Kind::MetadataName`]. This is asked at most commas, so it scans only after a `!`.
+    pub fn is_before_metadata_name(mut self) -> bool {
+        self.skip_blanks();
+        self.byte(self.position) == b'!' && self.scan(self.position).0 == Kind::MetadataName
+    }
+
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
@@ -93,14 +99,19 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips spaces and comments, and says whether a line ended among them.
+    #[inline(always)]
     fn skip_blanks(&mut self) -> bool {
         // Most tokens follow one space or none.
         self.position += usize::from(self.byte(self.position) == b' ');
+        BLANK_BYTES[usize::from(self.byte(self.position))] && self.skip_more_blanks()
+    }
+
+    fn skip_more_blanks(&mut self) -> bool {
         let mut new_line = false;
         while BLANK_BYTES[usize::from(self.byte(self.position))] {
             let at = self.position;
             self.position += match self.byte(at) {
-                b' ' | b'\t' => 1,
+                b' ' | b'\t' => self.run(at + 1, |byte| byte == b' ') - at,
                 b'\n' | b'\r' => {
                     new_line = true;
                     1
@@ -115,6 +126,7 @@ impl<'a> Lexer<'a> {
         new_line
     }
 
+    #[inline(always)]
     fn scan(&self, start: usize) -> (Kind, usize) {
         let after = start + 1;
         match self.byte(start) {
@@ -154,6 +166,12 @@ impl<'a> Lexer<'a> {
     /// A label, keyword or number.
     fn bare(&self, start: usize) -> (Kind, usize) {
         let word_end = self.run(start, |byte| WORD_BYTES[usize::from(byte)]);
+        // Most are keywords or types, which a space or a comma follows.
+        let first = self.byte(start);
+        let is_keyword = first.is_ascii_lowercase() && !self.byte(start + 1).is_ascii_digit();
+        if is_keyword && matches!(self.byte(word_end), b' ' | b',' | b'(') {
+            return (Kind::Word, word_end);
+        }
         let name_end = self.name_end(word_end);
         if self.byte(name_end) == b':' {
             return (Kind::Label, name_end + 1);

@@ -18,7 +18,6 @@ mod operation;
 
 use std::cell::OnceCell;
 
-use smallvec::SmallVec;
 use wavelens_model::{Diagnostic, Span};
 
 pub(crate) use self::operation::Operation;
@@ -91,10 +90,11 @@ impl<'a> Verifier<'a> {
 
     fn instructions(&mut self) {
         let (module, function) = (self.module, self.function);
+        let mut types = Vec::new();
         for id in function.all_insts() {
             let inst = &function[id];
-            let types: SmallVec<[Type; 8]> =
-                inst.operands().iter().map(|&value| function.type_of(module, value)).collect();
+            types.clear();
+            types.extend(inst.operands().iter().map(|&value| function.type_of(module, value)));
             let operation = Operation {
                 module,
                 op: &inst.op,
@@ -111,7 +111,8 @@ impl<'a> Verifier<'a> {
     /// What an [`Operation`] cannot know by itself.
     fn instruction(&self, inst: &Inst, types: &[Type]) -> Check {
         let module = self.module;
-        types.iter().chain([&inst.ty]).try_for_each(|&ty| check_value_size(module, ty))?;
+        let may_be_wrong = |&&ty: &&Type| !ty.is_common() || ty == Type::LABEL;
+        types.iter().chain([&inst.ty]).filter(may_be_wrong).try_for_each(|&ty| check_value_size(module, ty))?;
         let plain_operands = inst.operands().len() - usize::from(inst.callee().is_some());
         inst.operands()[..plain_operands].iter().try_for_each(|&operand| self.plain_operand(operand))?;
         if let Some(node) = module.attachment(&inst.metadata, "range") {

@@ -23,7 +23,11 @@ pub(crate) struct Operation<'a> {
 impl Operation<'_> {
     pub fn check(&self) -> Check {
         self.operands()?;
-        match Flags::KEYWORDS.iter().find(|(_, flag)| (self.flags - self.allowed_flags()).contains(*flag)) {
+        let misplaced = self.flags - self.allowed_flags();
+        if misplaced.is_empty() {
+            return Ok(());
+        }
+        match Flags::KEYWORDS.iter().find(|(_, flag)| misplaced.contains(*flag)) {
             Some((word, _)) => Err(format!("this '{}' cannot have the flag '{word}'", self.op.keyword())),
             None => Ok(()),
         }
