@@ -5,7 +5,8 @@ import type { WorkerMessage } from "./worker";
 /** Its promises are rejected with what the compiler threw, or with `undefined` if the worker is gone. */
 export class CompilerHost {
   readonly #worker: Worker;
-  #waiting?: { resolve(value: unknown): void; reject(crash?: unknown): void };
+  /** Those who await a message, in the order in which the messages come. */
+  readonly #waiting: { resolve(value: unknown): void; reject(crash?: unknown): void }[] = [];
   #gone = false;
 
   /** Gives the compiler's version once it has loaded. */
@@ -22,15 +23,15 @@ export class CompilerHost {
     });
     this.#worker.addEventListener("error", () => this.stop());
     this.#worker.addEventListener("message", ({ data }: MessageEvent<WorkerMessage>) => {
-      if ("crash" in data) return this.#waiting?.reject(data.crash);
-      if ("reply" in data) return this.#waiting?.resolve(data.reply);
+      if ("crash" in data) return this.#waiting.shift()?.reject(data.crash);
+      if ("reply" in data) return this.#waiting.shift()?.resolve(data.reply);
       if (data.ready.lock) navigator.locks.request(data.ready.lock, () => this.stop());
       this.isReady = true;
-      this.#waiting?.resolve(data.ready.version);
+      this.#waiting.shift()?.resolve(data.ready.version);
     });
   }
 
-  /** One query at a time: the caller keeps the queue, so that it can drop what is no longer wanted. */
+  /** A query cannot be taken back, so the caller keeps the queue of those that may not be wanted in the end. */
   ask(query: unknown): Promise<unknown> {
     if (this.#gone) return Promise.reject();
     this.#worker.postMessage(query);
@@ -40,12 +41,12 @@ export class CompilerHost {
   stop() {
     this.#gone = true;
     this.#worker.terminate();
-    this.#waiting?.reject();
+    for (const each of this.#waiting.splice(0)) each.reject();
   }
 
   #nextMessage(): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.#waiting = { resolve, reject };
+      this.#waiting.push({ resolve, reject });
     });
   }
 }

@@ -76,37 +76,46 @@ impl Worker {
         Ok(reply)
     }
 
+    /// Sends a job's queries all at once, so that the worker goes on while the page is busy with the edit.
     async fn exchange(&mut self, job: &Job, quarantines: &[Query]) -> Result<Reply, Failure> {
+        let mut preparations = Vec::new();
         for (slot, filled) in (0..).zip(&job.slots) {
             let Some(Slot { text, origin }) = filled else { continue };
             // Only an export reads it.
             if matches!(job.query, Query::Export { .. }) {
-                self.send(&Query::SetOrigin { slot, source: origin.clone() }).await?;
+                preparations.push((self.send(&Query::SetOrigin { slot, source: origin.clone() }), None));
             }
-            if self.texts[usize::from(slot)].as_ref() == Some(text) {
-                continue;
-            }
-            let reply = self.send(&Query::SetInput { slot, text: text.to_string() }).await?;
-            if !matches!(reply, Reply::Done) {
-                return Ok(reply);
-            }
-            self.texts[usize::from(slot)] = Some(text.clone());
-            for quarantine in quarantines {
-                self.send(quarantine).await?;
+            if self.texts[usize::from(slot)].as_ref() != Some(text) {
+                preparations.push((self.send(&Query::SetInput { slot, text: text.to_string() }), Some((slot, text))));
+                preparations.extend(quarantines.iter().map(|quarantine| (self.send(quarantine), None)));
             }
         }
-        self.send(&job.query).await
+        let answer = self.send(&job.query);
+        let mut refusal = None;
+        for (sent, input) in preparations {
+            match (receive(sent).await?, input) {
+                (Reply::Done, Some((slot, text))) => self.texts[usize::from(slot)] = Some(text.clone()),
+                (reply, Some(_)) => refusal = refusal.or(Some(reply)),
+                (_, None) => {}
+            }
+        }
+        let reply = receive(answer).await?;
+        Ok(refusal.unwrap_or(reply))
     }
 
-    async fn send(&self, query: &Query) -> Result<Reply, Failure> {
-        let crashed = |crash: JsValue| match (crash.as_string(), serde_wasm_bindgen::from_value(crash)) {
-            (Some(message), _) => Failure::Fault(format!("internal error: {message}")),
-            (None, Ok((function, pass, reason))) => Failure::Panic { function, pass, reason },
-            (None, _) => Failure::Gone,
-        };
-        let reply = JsFuture::from(self.host.ask(to_js(query))).await.map_err(crashed)?;
-        serde_wasm_bindgen::from_value(reply).map_err(|_| Failure::Fault(VERSIONS_DIFFER.into()))
+    fn send(&self, query: &Query) -> JsFuture {
+        JsFuture::from(self.host.ask(to_js(query)))
     }
+}
+
+async fn receive(sent: JsFuture) -> Result<Reply, Failure> {
+    let crashed = |crash: JsValue| match (crash.as_string(), serde_wasm_bindgen::from_value(crash)) {
+        (Some(message), _) => Failure::Fault(format!("internal error: {message}")),
+        (None, Ok((function, pass, reason))) => Failure::Panic { function, pass, reason },
+        (None, _) => Failure::Gone,
+    };
+    let reply = sent.await.map_err(crashed)?;
+    serde_wasm_bindgen::from_value(reply).map_err(|_| Failure::Fault(VERSIONS_DIFFER.into()))
 }
 
 impl Drop for Worker {

@@ -1,5 +1,6 @@
 //! One listing, or two side by side. Only the rows near the viewport exist, and only those are asked of the compiler.
 
+mod batch;
 mod legend;
 mod notes;
 mod row;
@@ -55,7 +56,7 @@ struct Listing {
     is_unfolded: RwSignal<bool>,
     tools: RwSignal<Option<VirtualListing>, LocalStorage>,
     scroll: RwSignal<i32>,
-    scroll_left: StoredValue<i32>,
+    scroll_left: RwSignal<i32>,
     opened_folds: RwSignal<Vec<u32>>,
     /// The scrolling elements of the two sides.
     sides: [NodeRef<Div>; 2],
@@ -73,7 +74,7 @@ fn make(app: App, request: Memo<Option<Request>>) -> AnyView {
         let first = (scroll.get().max(0) / ROW_HEIGHT) as u32 / BATCH * BATCH;
         let screenful =
             window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or_default() as i32 / ROW_HEIGHT;
-        first.saturating_sub(BATCH)..first + (screenful as u32).next_multiple_of(BATCH) + 2 * BATCH
+        first.saturating_sub(BATCH)..first + (screenful as u32).next_multiple_of(BATCH) + BATCH
     });
     let answer = tasks::derive(
         move || {
@@ -104,7 +105,7 @@ fn make(app: App, request: Memo<Option<Request>>) -> AnyView {
         is_unfolded,
         tools: RwSignal::new_local(None),
         scroll,
-        scroll_left: StoredValue::new(0),
+        scroll_left: RwSignal::new(0),
         opened_folds,
         sides: [NodeRef::new(), NodeRef::new()],
     };
@@ -177,8 +178,8 @@ impl Listing {
                 self.scroll.set(node.scroll_top());
                 other.get_untracked().inspect(|other| other.set_scroll_top(node.scroll_top()));
             }
-            if node.scroll_left() != self.scroll_left.get_value() {
-                self.scroll_left.set_value(node.scroll_left());
+            if node.scroll_left() != self.scroll_left.get_untracked() {
+                self.scroll_left.set(node.scroll_left());
                 other.get_untracked().inspect(|other| other.set_scroll_left(node.scroll_left()));
             }
         };
@@ -193,7 +194,7 @@ impl Listing {
         view! {
             <div class="side" data-listing=name tabindex="0" role="group" aria-label=format!("Listing {name}") node_ref=node
                 on:scroll=on_scroll on:keydown=move |event| self.on_key(&event)>
-                <div class="rows" style=style>{self.all_rows(side)}</div>
+                <div class="rows" class:unshifted=move || self.scroll_left.get() == 0 style=style>{self.all_rows(side)}</div>
             </div>
         }
         .into_any()
@@ -221,7 +222,7 @@ impl Listing {
     fn scroll_to(self, top: i32) {
         for side in self.sides.iter().filter_map(|side| side.get_untracked()) {
             side.set_scroll_top(top);
-            side.set_scroll_left(self.scroll_left.get_value());
+            side.set_scroll_left(self.scroll_left.get_untracked());
         }
         // Read back, since the listing may be too short to go that far.
         self.scroll.set(self.sides[1].get_untracked().map_or(0, |side| side.scroll_top()));
@@ -252,6 +253,11 @@ impl Listing {
             }
             self.is_unfolded.maybe_update(std::mem::take);
         }
+        let is_newly_revealed = last.is_some_and(|last| last.order.window.reveal != sheet.order.window.reveal);
+        // Asking for the height makes the browser lay the page out, which an edit need not wait for.
+        if !is_elsewhere && !is_newly_revealed {
+            return;
+        }
         let scroll = self.scroll.get_untracked();
         let height = self.height();
         let offset =
@@ -260,12 +266,7 @@ impl Listing {
             Some(row) if is_elsewhere => {
                 row as i32 * ROW_HEIGHT - last.and_then(|last| offset(last.diff.revealed?)).unwrap_or(height / 3)
             }
-            Some(row)
-                if last.is_some_and(|last| last.order.window.reveal != sheet.order.window.reveal)
-                    && offset(row).is_none() =>
-            {
-                row as i32 * ROW_HEIGHT - height / 3
-            }
+            Some(row) if offset(row).is_none() => row as i32 * ROW_HEIGHT - height / 3,
             None if is_elsewhere => {
                 let first = sheet.diff.hunks.first().map_or(0, |&row| row as i32 * ROW_HEIGHT);
                 if first < height / 2 { 0 } else { first - LEAD * ROW_HEIGHT }

@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 use wavelens_wire::*;
+use web_sys::Element;
 
-use super::{Listing, Sheet, highlighted};
+use super::{Listing, Request, Sheet, highlighted};
 use crate::parts::*;
 
 /// A letter in the gutter.
@@ -52,31 +53,69 @@ pub(super) fn fold_label(rows: u32) -> String {
     format!("⋯ {}", plural(rows, "unchanged line"))
 }
 
+/// What is drawn inside a row. It does not tell where the row is or which id it has, for an edit above it changes both.
+#[derive(PartialEq)]
+pub(super) enum Content {
+    Blank,
+    Fold {
+        rows: u32,
+    },
+    Line {
+        line: Line,
+        sign: &'static str,
+        has_pressure: bool,
+        note: Option<String>,
+        /// The verdict before and after, if the step changed it.
+        verdicts: Option<(Scope, Scope)>,
+    },
+}
+
+/// The attributes of a row's own element.
+#[derive(PartialEq)]
+pub(super) struct Attributes {
+    pub class: String,
+    pub number: u32,
+    pub id: Option<u32>,
+    pub scope: Option<Scope>,
+}
+
+/// The line that a row has in a column, and what it is a line of.
+struct Placed<'a> {
+    line: &'a Line,
+    side: Side,
+    level: Level,
+    point: &'a Point,
+    /// The other side of a comparison has ids of its own, which are left out.
+    id: Option<u32>,
+}
+
+fn placed<'a>(sheet: &'a Sheet, row: &'a Row, column: Side) -> Option<Placed<'a>> {
+    let Request { before, after, .. } = &sheet.order.request;
+    let side = if sheet.order.unified && row.right.is_none() { Side::Before } else { column };
+    let (line, level, (point, _)) = match (side, before) {
+        (Side::Before, Some(before)) => (&row.left, sheet.diff.levels.0, before),
+        _ => (&row.right, sheet.diff.levels.1, after),
+    };
+    let line = line.as_ref()?;
+    Some(Placed { line, side, level, point, id: line.id.filter(|_| point.unit == after.0.unit) })
+}
+
 impl Listing {
-    pub(super) fn row(self, sheet: &Sheet, (number, row): (u32, &Row), column: Side) -> AnyView {
-        if let Change::Folded { key, rows } = row.change {
-            let open = button("link fold", fold_label(rows), move || self.opened_folds.write().push(key));
-            return view! { <div class="row blank" data-row=number>{open}</div> }.into_any();
-        }
-        let side = if sheet.order.unified && row.right.is_none() { Side::Before } else { column };
-        let (line, level, (point, _)) = match (side, &sheet.order.request.before) {
-            (Side::Before, Some(before)) => (&row.left, sheet.diff.levels.0, before),
-            _ => (&row.right, sheet.diff.levels.1, &sheet.order.request.after),
-        };
-        let Some(line) = line else { return view! { <div class="row blank" data-row=number /> }.into_any() };
+    pub(super) fn describe(self, sheet: &Sheet, (number, row): (u32, &Row), column: Side) -> (Content, Attributes) {
+        let blank = || Attributes { class: "row blank".to_owned(), number, id: None, scope: None };
         let (change, sign) = match row.change {
-            Change::Same | Change::Folded { .. } => ("", ""),
+            Change::Folded { rows, .. } => return (Content::Fold { rows }, blank()),
+            Change::Same => ("", ""),
             Change::Added => ("added", "+"),
             Change::Removed => ("removed", "−"),
             Change::Changed => ("changed", "~"),
             Change::MovedTo(_) => ("moved", "↷"),
             Change::MovedFrom(_) => ("moved", "→"),
         };
+        let Some(Placed { line, side, level, point, id }) = placed(sheet, row, column) else {
+            return (Content::Blank, blank());
+        };
         let app = self.app;
-        // The other side of a comparison has ids of its own.
-        let id = line.id.filter(|_| point.unit == sheet.order.request.after.0.unit);
-        let classes =
-            [change, line.scope.map_or("", Scope::name), if line.marks.partial_mask { "masked" } else { "" }].join(" ");
         let compiled = &sheet.order.compiled;
         // Beside a dump that is only text, code is listed as text too, and its ids are line numbers.
         let numbering = compiled.numbering(&point.step, point.side).filter(|numbering| numbering.level == level);
@@ -85,57 +124,74 @@ impl Listing {
             .flat_map(|(placement, id)| placement.on(compiled, point, id))
             .map(|placed| placed.note.text.as_str())
             .collect();
-        let note = (!notes.is_empty()).then(|| notes.join(" "));
-        let input_line = line.source_line.filter(|_| id.is_some());
-        let is_in_focus = move || {
+        let is_in_focus = || {
             let focus = app.traced.focus.get();
-            focus.is_some() && focus == input_line.and_then(|line| app.traced.line_of(line))
+            focus.is_some() && focus == line.source_line.filter(|_| id.is_some()).and_then(|it| app.traced.line_of(it))
         };
-        let is_unfolded = !sheet.order.window.fold;
-        let class = move || {
-            let highlight = match numbering.zip(id) {
-                Some(own) if app.inspected.picked.get() == Some(own) => "lit selected",
-                Some(own) if app.inspected.kin.read().contains(&own) => "lit",
-                _ if is_in_focus() => "lit",
-                _ => "",
-            };
-            let found = if is_unfolded && self.found.get() == Some(number) { " found" } else { "" };
-            format!("row {classes} {highlight}{found}")
+        let highlight = match numbering.zip(id) {
+            Some(own) if app.inspected.picked.get() == Some(own) => "lit selected",
+            Some(own) if app.inspected.kin.read().contains(&own) => "lit",
+            _ if is_in_focus() => "lit",
+            _ => "",
         };
-        let at = point.clone();
-        let on_click = move |_| {
-            // A drag selects text, to be copied.
-            if let Some(id) =
-                id.filter(|_| window().get_selection().ok().flatten().is_none_or(|text| text.is_collapsed()))
-            {
-                app.select(&at.step, at.side, id);
-            }
+        let found = if !sheet.order.window.fold && self.found.get() == Some(number) { "found" } else { "" };
+        let masked = if line.marks.partial_mask { "masked" } else { "" };
+        // A rule on `data-id` would have every row below an edit styled again.
+        let selectable = if id.is_some() { "selectable" } else { "" };
+        let class = ["row", selectable, change, line.scope.map_or("", Scope::name), masked, highlight, found].join(" ");
+        let content = Content::Line {
+            line: Line { id: None, origin: None, source_line: None, ..line.clone() },
+            sign,
+            has_pressure: sheet.order.request.pressure,
+            note: (!notes.is_empty()).then(|| notes.join(" ")),
+            verdicts: if side == Side::After { self.changed_verdict(row, line) } else { None },
         };
-        let whole = (line.text.len() > SURE_TO_FIT).then(|| line.text.trim().to_owned());
-        let verdict = (side == Side::After).then(|| self.verdict_change(row, line));
-        view! {
-            <div class=class data-row=number data-id=id data-uniformity=line.scope.map(Scope::name) on:click=on_click>
-                {gutter(line, sign, sheet.order.request.pressure, note.is_some())}
-                <span class="text" class:t-label=line.kind == LineKind::Label title=whole>{highlighted(&line.text, &line.changed)}</span>
-                {note.map(|note| view! { <span class="note">{note}</span> })}
-                {verdict}
-            </div>
-        }
-        .into_any()
+        (content, Attributes { class, number, id, scope: line.scope })
     }
 
-    /// Stands at the right-hand end, if the step changed the verdict.
-    fn verdict_change(self, row: &Row, line: &Line) -> AnyView {
-        let (id, unit, scope) = (line.id, line.unit, line.scope);
-        let draw = move |old: &Option<Line>| {
-            let old = old.as_ref().filter(|old| old.id == id && old.unit == unit)?;
-            let (old, new) = old.scope.zip(scope).filter(|(old, new)| old != new)?;
-            Some(view! { <span class="aside">{tag("verdict-change", format!("{old} → {new}"))}</span> }.into_any())
+    fn changed_verdict(self, row: &Row, line: &Line) -> Option<(Scope, Scope)> {
+        let since = |old: &Option<Line>| {
+            let old = old.as_ref().filter(|old| old.id == line.id && old.unit == line.unit)?;
+            old.scope.zip(line.scope).filter(|(old, new)| old != new)
         };
         match row.change {
             // The row that it came from may arrive later.
-            Change::MovedFrom(from) => live(move || draw(&self.sheet.get()?.rows(from..from + 1).next()?.1.left)),
-            _ => draw(&row.left).into_any(),
+            Change::MovedFrom(from) => since(&self.sheet.get()?.rows(from..from + 1).next()?.1.left),
+            _ => since(&row.left),
+        }
+    }
+
+    pub(super) fn on_click(self, sheet: &Sheet, row: &Row, column: Side, target: &Element) {
+        if let Change::Folded { key, .. } = row.change {
+            if target.tag_name() == "BUTTON" {
+                self.opened_folds.write().push(key);
+            }
+            return;
+        }
+        // A drag selects text, to be copied.
+        let is_drag = window().get_selection().ok().flatten().is_some_and(|text| !text.is_collapsed());
+        if let Some(Placed { point, id: Some(id), .. }) = placed(sheet, row, column).filter(|_| !is_drag) {
+            self.app.select(&point.step, point.side, id);
+        }
+    }
+}
+
+impl Content {
+    pub(super) fn draw(&self) -> Option<AnyView> {
+        match self {
+            Self::Blank => None,
+            Self::Fold { rows } => Some(view! { <button class="link fold">{fold_label(*rows)}</button> }.into_any()),
+            Self::Line { line, sign, has_pressure, note, verdicts } => {
+                let whole = (line.text.len() > SURE_TO_FIT).then(|| line.text.trim().to_owned());
+                let verdicts = verdicts.map(|(old, new)| tag("verdict-change", format!("{old} → {new}")));
+                let parts = view! {
+                    {gutter(line, sign, *has_pressure, note.is_some())}
+                    <span class="text" class:t-label=line.kind == LineKind::Label title=whole>{highlighted(&line.text, &line.changed)}</span>
+                    {note.clone().map(|note| view! { <span class="note">{note}</span> })}
+                    {verdicts.map(|verdicts| view! { <span class="aside">{verdicts}</span> })}
+                };
+                Some(parts.into_any())
+            }
         }
     }
 }

@@ -2,13 +2,10 @@
 //!
 //! So a row's element stays as it is while others come and go, and text can be selected over any distance.
 
-use std::ops::Range;
-
 use leptos::prelude::*;
 use wavelens_wire::Side;
 
-use super::{BATCH, Listing, ROW_HEIGHT, Sheet};
-use crate::compiler::Shared;
+use super::{BATCH, Listing, ROW_HEIGHT};
 use crate::parts::*;
 
 /// How many stretches a longer one is made of.
@@ -38,21 +35,5 @@ impl Listing {
         };
         let height = move || format!("{}px", rows.get() as i32 * ROW_HEIGHT);
         view! { <div style:height=height>{when(is_wanted, draw)}</div> }.into_any()
-    }
-
-    fn batch(self, side: Side, rows: Range<u32>) -> AnyView {
-        let start = rows.start;
-        // Another window on the same rows changes nothing, and may no longer have them.
-        let sheet = Memo::new(move |last: Option<&Option<Shared<Sheet>>>| {
-            let sheet = self.sheet.get()?;
-            let is_same = |last: &Shared<Sheet>| last.order.whole() == sheet.order.whole();
-            let kept = last.cloned().flatten().filter(is_same);
-            let has_rows = sheet.rows(start..start + 1).next().is_some();
-            kept.or(has_rows.then_some(sheet))
-        });
-        live(move || {
-            let sheet = sheet.get()?;
-            Some(sheet.rows(rows.clone()).map(|row| self.row(&sheet, row, side)).collect_view().into_any())
-        })
     }
 }

@@ -300,7 +300,11 @@ fn ask_about<T: Payload>(
 ) -> Answer<T> {
     tasks::derive(
         move || Some((compiled.get()?.inputs.clone(), query()?)),
-        move |(inputs, query)| async move { compiler.ask(&inputs, query).await },
+        move |(inputs, query)| async move {
+            // The listing is what the user waits for, so its query goes first.
+            crate::browser::sleep(0).await;
+            compiler.ask(&inputs, query).await
+        },
     )
 }
 

@@ -155,7 +155,12 @@ fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
 }
 
 fn follow_results(app: App, editor: &'static Editor, messages: Memo<Vec<Message>>) {
-    let names = app.query::<Vec<String>>(|| Some(Query::Intrinsics));
+    let names = tasks::derive(
+        move || app.results.compiled.read().is_some().then_some(()),
+        move |()| async move {
+            app.compiler.ask::<Vec<String>>(&app.choices.inputs.get_untracked(), Query::Intrinsics).await
+        },
+    );
     tasks::effect(move || names.read().iter().flatten().for_each(|names| editor.set_intrinsics(to_js(names))));
     tasks::effect(move || editor.set_messages(to_js(&*messages.read())));
     // Asked for after the pipeline, so that it never holds up the result.
