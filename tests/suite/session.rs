@@ -150,7 +150,7 @@ fn any_step_of_the_back_end_can_be_put_in_quarantine_and_the_earlier_ones_stay()
     let unit = unit("-mcpu=gfx1100", "k");
     let sound = ask!(session(SINKS), Pipeline, Query::Pipeline { unit: unit.clone() }).steps;
     let first = sound.iter().position(|step| step.name == "legalize").unwrap();
-    assert_eq!(sound.len() - first, 12);
+    assert_eq!(sound.len() - first, 14);
     for (index, step) in sound.iter().enumerate().skip(first) {
         let mut session = session(SINKS);
         session.answer(Query::Quarantine { function: "k".into(), pass: step.pass.clone(), reason: "oops".into() });

@@ -7,7 +7,7 @@ use crate::machine::{self, Compiled};
 use crate::mir::Function;
 use crate::selection::{self, Legal};
 use crate::steps::{Context, Failure};
-use crate::verify::{Stage, verify};
+use crate::verify::{Stage, verify, verify_definitions};
 
 /// A function on its way through the back end.
 #[derive(Default)]
@@ -58,6 +58,10 @@ const LEGALIZE_MEMORY: Step = Step::rewriting(machine::legalize_memory, Stage::A
 const INSERT_WAITS: Step = Step::rewriting(machine::insert_waits, Stage::Allocated);
 const PAIR: Step = Step { applies: machine::can_pair, ..Step::rewriting(machine::pair, Stage::Allocated) };
 const SEPARATE_HAZARDS: Step = Step::rewriting(machine::separate_hazards, Stage::Allocated);
+const HARD_CLAUSES: Step =
+    Step { applies: machine::has_hard_clauses, ..Step::rewriting(machine::insert_hard_clauses, Stage::Allocated) };
+const DELAY_ALU: Step =
+    Step { applies: machine::has_delay_alu, ..Step::rewriting(machine::insert_delay_alu, Stage::Allocated) };
 const EMIT: Step = Step::new(Work::Emit);
 
 macro_rules! list_steps {
@@ -100,18 +104,20 @@ impl Step {
         Ok(())
     }
 
-    /// Verifies what the step left. Newly selected and finished code are verified even if nobody asks.
+    /// Verifies what the step left. Even if nobody asks, finished code is verified, and the definitions of newly selected
+    /// code. Its operands are too if it has instructions that were forced on the processor, since they may not fit.
     pub fn verify(self, code: &Code, context: &Context) -> Result<(), Failure> {
-        let stage = match self.work {
-            Work::Select => Stage::Ssa,
-            Work::Rewrite(_, stage) if context.verify_each => stage,
-            Work::Emit => Stage::Final,
+        let Some(function) = code.machine() else { return Ok(()) };
+        let Context { subtarget, options, verify_each, .. } = *context;
+        let violations = match self.work {
+            Work::Select if verify_each || selection::has_foreign_instructions(function, context) => {
+                verify(function, Stage::Ssa, subtarget, options)
+            }
+            Work::Select => verify_definitions(function, subtarget, options),
+            Work::Rewrite(_, stage) if verify_each => verify(function, stage, subtarget, options),
+            Work::Emit => verify(function, Stage::Final, subtarget, options),
             Work::Legalize | Work::Rewrite(..) => return Ok(()),
         };
-        let Some(function) = code.machine() else { return Ok(()) };
-        match verify(function, stage, context.subtarget, context.options).into_iter().next() {
-            Some(violation) => Err(violation.into()),
-            None => Ok(()),
-        }
+        violations.into_iter().next().map_or(Ok(()), |violation| Err(violation.into()))
     }
 }

@@ -1,6 +1,6 @@
 //! The steps from prepared IR to machine IR in SSA form.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelens_ir::{self as ir, InstId, Module};
 
@@ -18,7 +18,7 @@ pub struct Legal {
     /// Its blocks are there, but empty.
     pub(crate) function: Function,
     /// The value of each IR instruction.
-    pub(crate) parts: SecondaryMap<InstId, Parts>,
+    pub(crate) parts: PrimaryMap<InstId, Parts>,
 }
 
 impl Legal {
@@ -86,8 +86,17 @@ fn about_what_is_left(mut remarks: Vec<Remark>, function: &Function) -> Vec<Rema
     remarks
 }
 
+/// Whether it has an instruction that only features or options allow.
+pub fn has_foreign_instructions(function: &Function, context: &Context) -> bool {
+    let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+    !context.is_native() && insts.any(|inst| hardware_obstacle(inst, context.subtarget, context.options).is_some())
+}
+
 /// Warns once of each instruction that only features or options allow.
 pub fn warn_of_foreign_instructions(function: &Function, context: &mut Context) {
+    if context.is_native() {
+        return;
+    }
     let mut warned: Vec<Op> = Vec::new();
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
         if !warned.contains(&inst.op)

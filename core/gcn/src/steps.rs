@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use wavelens_ir::{self as ir, GlobalId, InstId, Module, RemarkKind};
-use wavelens_model::Options;
+use wavelens_model::{Feature, IselConstantBus, IselPredicates, Options};
 use wavelens_target::Subtarget;
 
 use crate::abi::{Callee, Convention, ModuleFacts};
+use crate::machine::AllocationChecker;
 use crate::mir::Inst;
 
 /// Why a function cannot be compiled.
@@ -91,25 +92,59 @@ impl From<ir::Remark> for Remark {
 pub struct Context<'a> {
     pub module: &'a Module,
     pub facts: &'a ModuleFacts,
-    /// The functions that are already compiled.
-    pub callees: &'a FxHashMap<GlobalId, Callee>,
+    /// The functions that are already compiled, if any are known.
+    pub callees: Option<&'a FxHashMap<GlobalId, Callee>>,
     /// The prepared IR.
     pub source: &'a ir::Function,
     pub subtarget: &'a Subtarget,
     pub options: &'a Options,
     /// False at `-O0`.
     pub optimise: bool,
-    /// Whether the verifier follows every step, and the allocation is checked.
+    /// Whether the verifier follows every step.
     pub verify_each: bool,
+    pub allocation_checker: Option<AllocationChecker>,
     /// `None` if nobody reads them.
     pub remarks: Option<Vec<Remark>>,
     pub warnings: Vec<(String, Option<InstId>)>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// One that optimises, knows no callee, makes no remarks, and verifies only what is always verified.
+    pub fn new(
+        module: &'a Module,
+        facts: &'a ModuleFacts,
+        source: &'a ir::Function,
+        subtarget: &'a Subtarget,
+        options: &'a Options,
+    ) -> Self {
+        Self {
+            module,
+            facts,
+            callees: None,
+            source,
+            subtarget,
+            options,
+            optimise: true,
+            verify_each: false,
+            allocation_checker: None,
+            remarks: None,
+            warnings: Vec::new(),
+        }
+    }
+
     /// Whether anybody reads remarks. If not, they are not made.
     pub fn is_listening(&self) -> bool {
         self.remarks.is_some()
+    }
+
+    /// Whether all that features and options allow can run on the processor itself.
+    pub(crate) fn is_native(&self) -> bool {
+        let own = self.subtarget.processor().features;
+        self.options.isel_predicates != IselPredicates::Feature
+            && self.options.isel_constant_bus == IselConstantBus::Generation
+            && self.subtarget.features().iter().all(|feature| {
+                own.contains(feature) || matches!(feature, Feature::WavefrontSize32 | Feature::WavefrontSize64)
+            })
     }
 
     pub(crate) fn convention(&self) -> Convention {

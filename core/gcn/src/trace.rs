@@ -3,7 +3,7 @@
 //! An instruction's `origin` tells which code was made for it, but not why there is none. So both steps are run again,
 //! and the value is followed to its nodes, and from those to the registers that hold it.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use wavelens_ir::{self as ir, InstId};
 
 use crate::isa::Op;
@@ -49,8 +49,8 @@ enum Place<'a> {
 struct Tracer<'a> {
     source: &'a ir::Function,
     graph: &'a Graph,
-    parts: &'a SecondaryMap<InstId, Parts>,
-    dwords: &'a SecondaryMap<Node, Dwords>,
+    parts: &'a PrimaryMap<InstId, Parts>,
+    dwords: &'a PrimaryMap<Node, Dwords>,
     definitions: SecondaryMap<VReg, Option<&'a Inst>>,
     /// The instructions that were made for each, but for those that only move bits.
     code: SecondaryMap<InstId, Vec<&'a Inst>>,

@@ -124,7 +124,7 @@ impl Search<'_, '_> {
     /// A store stands for the load that would read its value back.
     fn expression(&self, function: &Function, id: InstId, effects: &Effects) -> Option<Expression> {
         let inst = &function[id];
-        let mut operands: SmallVec<[Value; 3]> = inst.operands().into();
+        let mut operands = SmallVec::<[Value; 3]>::from_slice(inst.operands());
         let mut ty = inst.ty;
         let is_reversed = operands.len() == 2 && operands[0] > operands[1];
         let module = &*self.context.module;

@@ -25,7 +25,8 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if calls.is_empty() {
         return Ok(false);
     }
-    let uniformity = Uniformity::new(context.module, function, context.subtarget, context.options.uniformity_precision);
+    let uniformity =
+        Uniformity::of_lanes(context.module, function, context.subtarget, context.options.uniformity_precision);
     calls.retain_mut(|(call, operands)| {
         let module = &*context.module;
         operands.retain(|&index| {

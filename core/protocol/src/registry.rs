@@ -48,6 +48,8 @@ macro_rules! registry {
                 => atomic_expand::run;
             ("expand-ir-insts", Prepare, Required, "Turns divisions of more than 64 bits into loops")
                 => wide_division::run;
+            ("loop-reduce", Prepare, Improves, "Steps a lane's address or product along a loop, instead of computing it anew")
+                => loops::reduce::run;
             ("early-cse", Prepare, Improves, "Reuses values that were already computed or loaded") => early_cse::run;
             ("dce", Prepare, Improves, "Deletes instructions whose results are unused") => dce::run;
             ("amdgpu-waterfall", Prepare, Required, "Loops over the values of a divergent callee or buffer descriptor", takes_turns)
@@ -90,6 +92,10 @@ macro_rules! registry {
             ("gcn-create-vopd", Machine, Improves, "Pairs vector instructions that gfx11 can issue as one") -> PAIR;
             ("post-RA-hazard-rec", Machine, Required, "Separates instructions that the hardware cannot run back to back")
                 -> SEPARATE_HAZARDS;
+            ("si-insert-hard-clauses", Machine, Improves, "Marks runs of like memory accesses with s_clause")
+                -> HARD_CLAUSES;
+            ("amdgpu-insert-delay-alu", Machine, Improves, "Says with s_delay_alu which recent result an instruction awaits")
+                -> DELAY_ALU;
             ("emit", Machine, Required, "Writes the assembly, with the kernel descriptor") -> EMIT;
         }
         // Each pass's rules, in the order that they are tried.
@@ -142,6 +148,7 @@ macro_rules! registry {
         }
         regalloc {
             ("callee-registers", "Values stay in the registers that a callee is known not to write");
+            ("split-at-calls", "A value that finds no register to survive a call in is saved only around the call");
         }
     }};
 }

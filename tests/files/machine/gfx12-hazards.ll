@@ -40,6 +40,7 @@ define ptr addrspace(1) @address() {
 ; CHECK-LABEL: product_of_a_product:
 ; CHECK: v_wmma_f16_16x16x16_f16
 ; CHECK-NEXT: v_nop
+; CHECK-NEXT: s_delay_alu
 ; CHECK-NEXT: v_wmma_f16_16x16x16_f16
 define amdgpu_kernel void @product_of_a_product(ptr addrspace(1) %p) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()

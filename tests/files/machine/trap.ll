@@ -8,6 +8,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; SIMULATED: s_sendmsg_rtn_b32 s0, 0x80
 ; SIMULATED-NEXT: s_waitcnt lgkmcnt(0)
 ; SIMULATED-NEXT: s_and_b32 s0, s0, 0x3ff
+; SIMULATED-NEXT: s_delay_alu
 ; SIMULATED-NEXT: s_or_b32 m0, s0, 0x400
 ; SIMULATED-NEXT: s_sendmsg 1
 ; SIMULATED-NEXT: .LBB0_

@@ -175,6 +175,9 @@ impl Generator {
         nest.loops += 1;
         nest.escapes.extend([Escape::Forward(exit), Escape::Continue { header, counter }]);
         self.statement();
+        if self.has(Ingredient::Strides) {
+            self.stride_along(counter);
+        }
         if self.has(Ingredient::ManyExits) && self.chance(60) {
             self.many_exits(nest, exit);
         }
@@ -190,6 +193,28 @@ impl Generator {
         self.start(nest.labels[exit].clone());
         self.convergent = was_convergent;
         self.in_irreducible_cycle = was_irreducible;
+    }
+
+    /// Adds to a new variable, in each iteration, something that is linear in the counter and differs between lanes.
+    fn stride_along(&mut self, counter: usize) {
+        let stride = self.rng.u32(1..6);
+        let addend = self.rng.u32(..9);
+        let read = |index: &str| format!("getelementptr i8, ptr addrspace(1) %in, {index}");
+        let term = match self.rng.u32(..3) {
+            0 => format!(
+                "mul nsw i32 $0, {stride}; add nsw i32 $a, %id; add nsw i32 $b, {addend}; sext i32 $c to i64; {}; \
+                 load i8, ptr addrspace(1) $e; zext i8 $f to i32; add i32 $g, $1",
+                read("i64 $d")
+            ),
+            1 => format!(
+                "sub nsw i32 200, $0; add nsw i32 %id, $a; {}; load i8, ptr addrspace(1) $c; zext i8 $d to i32; add i32 $e, $1",
+                read("i32 $b")
+            ),
+            _ => format!("shl i32 $0, {stride}; add i32 $a, %word; mul i32 %id, $b; add i32 $c, $1"),
+        };
+        let sum = self.declare(Type::WORD, Scope::Divergent);
+        let operands = [counter, sum].map(|variable| Expr { ty: Type::WORD, form: Form::Variable(variable) });
+        self.push(Some(sum), Expr::code(Type::WORD, term, operands));
     }
 
     /// Ways out of a loop that each use what was computed just before, and that few lanes take.

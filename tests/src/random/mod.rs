@@ -51,6 +51,10 @@ pub enum Ingredient {
     Pressure,
     /// Variables in `alloca`s.
     Unoptimised,
+    /// Long vectors whose elements are picked at run time.
+    Indexing,
+    /// Addresses and products that step along with a loop's counter.
+    Strides,
 }
 
 impl Ingredient {
@@ -60,7 +64,7 @@ impl Ingredient {
             Self::Pressure | Self::ManyExits => 2,
             Self::Inreg | Self::DivergentInreg | Self::Budget | Self::DenormalModes => 5,
             Self::Wide | Self::WholeWave | Self::Unoptimised => 8,
-            Self::Division | Self::Atomics | Self::Barriers | Self::Calls => 15,
+            Self::Division | Self::Atomics | Self::Barriers | Self::Calls | Self::Indexing | Self::Strides => 15,
             Self::Irreducible | Self::OddWidths | Self::Floats | Self::Vectors | Self::Memory => 25,
             Self::Lanes => 45,
         }

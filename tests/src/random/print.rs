@@ -238,7 +238,7 @@ impl Writer<'_> {
         if let Exit::Repeat(counter) = block.exit {
             let next = Held::Assigned { block: index, statement: block.statements.len() }.to_string();
             let count = self.read(counter);
-            self.line(format_args!("{next} = add i32 {count}, 1"));
+            self.line(format_args!("{next} = add nsw i32 {count}, 1"));
             self.store(counter, &next);
             let operands = [next, operand].map(|value| Expr::leaf(Type::WORD, value));
             operand = self.expression(&Expr::code(Type::BOOL, "and i32 $1, 3; icmp ule i32 $0, $a", operands), None);

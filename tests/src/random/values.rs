@@ -104,6 +104,10 @@ impl Generator {
                 let value = self.across_lanes(scope, depth);
                 self.convert(value, ty)
             }
+            14..17 if self.has(Ingredient::Indexing) => {
+                let element = self.indexed(scope, depth);
+                self.convert(element, ty)
+            }
             10..14 if ty.len > 1 => self.rearranged(ty, scope, depth),
             _ if ty.bits == 1 && self.chance(65) => self.comparison(ty, scope, depth),
             _ if ty.float => self.float(ty, scope, depth),
@@ -172,6 +176,24 @@ impl Generator {
         let words = self.values.iter().filter(|(value, own)| *own <= scope && value.ty == Type::WORD);
         let words: Vec<Expr> = words.map(|(value, _)| value.clone()).collect();
         self.pick(&words)
+    }
+
+    /// An element of a long vector from the input, after two of its elements have been replaced.
+    fn indexed(&mut self, scope: Scope, depth: u32) -> Expr {
+        let element = Type::int(self.pick(&[16, 32, 32, 32, 64]));
+        let len = self.pick(&[8, 9, 15, 16, 32]);
+        let vector = Type { len, ..element };
+        let code = format!(
+            "load {vector}, ptr addrspace(1) %in, align 4; urem i32 $2, {len}; urem i32 $3, {len}; urem i32 $4, {len}; \
+             insertelement {vector} $a, {element} $0, i32 $b; insertelement {vector} $e, {element} $1, i32 $c; \
+             extractelement {vector} $f, i32 $d"
+        );
+        let elements = [(); 2].map(|()| self.operand(element, scope, depth));
+        let indices = [(); 3].map(|()| {
+            let own = if self.chance(80) { scope.min(Scope::Wave) } else { scope };
+            self.value(Type::WORD, own, 0)
+        });
+        Expr::code(element, code, [&elements[..], &indices[..]].concat())
     }
 
     fn rearranged(&mut self, ty: Type, scope: Scope, depth: u32) -> Expr {

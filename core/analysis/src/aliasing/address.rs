@@ -28,7 +28,7 @@ pub struct Address {
 fn operation<'a>(module: &'a Module, function: &'a Function, value: Value) -> Option<(&'a Op, SmallVec<[Value; 4]>)> {
     match module.as_const(value) {
         Some(ConstKind::Expr { op, operands, .. }) => Some((op, operands.iter().map(|&each| each.into()).collect())),
-        _ => function.definition(value).map(|inst| (&inst.op, inst.operands().into())),
+        _ => function.definition(value).map(|inst| (&inst.op, SmallVec::from_slice(inst.operands()))),
     }
 }
 
@@ -42,16 +42,23 @@ pub(super) fn forwards_pointer(module: &Module, inst: &wavelens_ir::Inst) -> boo
 pub fn underlying_object(module: &Module, function: &Function, mut pointer: Value) -> Value {
     for _ in 0..MAX_STEPS {
         let Some((op, operands)) = operation(module, function, pointer) else { break };
-        let forwards = match op {
-            Op::GetElementPtr { .. } | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => true,
-            Op::Phi => operands.len() == 1,
-            Op::Call(_) => function.definition(pointer).is_some_and(|inst| forwards_pointer(module, inst)),
-            _ => false,
+        let steps_on = |next| {
+            function
+                .definition(next)
+                .is_some_and(|it| matches!(it.op, Op::GetElementPtr { .. }) && it.operand(0) == pointer)
         };
-        if !forwards {
-            break;
-        }
-        pointer = operands[0];
+        pointer = match (op, &operands[..]) {
+            (Op::GetElementPtr { .. } | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast), &[base, ..]) => base,
+            (Op::Phi, &[only]) => only,
+            // A pointer that a loop only steps along stays based on its start.
+            (Op::Phi, &[start, next] | &[next, start]) if steps_on(next) => start,
+            (Op::Call(_), &[base, ..])
+                if function.definition(pointer).is_some_and(|it| forwards_pointer(module, it)) =>
+            {
+                base
+            }
+            _ => break,
+        };
     }
     pointer
 }

@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use wavelens_ir::{Block, DomTree, Function, Graph, reverse_postorder};
+use wavelens_ir::{Block, DepthFirst, Descend, DomTree, Function, Graph};
 
 use crate::{Cycle, Cycles};
 
@@ -173,8 +173,9 @@ impl Joins {
     }
 
     fn find_frontiers(&mut self) {
-        let dominators = DomTree::new(self);
-        for (position, node) in reverse_postorder(self).into_iter().enumerate() {
+        let search = DepthFirst::new(self, Descend::First);
+        let dominators = DomTree::of_search(self, &search);
+        for (position, node) in search.postorder.into_iter().rev().enumerate() {
             self.nodes[node].position = position as u32;
             for from in std::mem::take(&mut self.nodes[node].predecessors) {
                 let mut runner = Some(from);

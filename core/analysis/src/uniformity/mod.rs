@@ -84,6 +84,19 @@ impl Uniformity {
         propagate::analyse(&sources::Sources::new(module, function, subtarget, precision))
     }
 
+    /// Finds only what is divergent, which is all that code generation asks, and takes less time. Whatever is not, is
+    /// called wave-uniform.
+    pub fn of_lanes(
+        module: &Module,
+        function: &Function,
+        subtarget: &Subtarget,
+        precision: UniformityPrecision,
+    ) -> Self {
+        let mut sources = sources::Sources::new(module, function, subtarget, precision);
+        sources.widest = Scope::Wave;
+        propagate::analyse(&sources)
+    }
+
     /// The verdicts that would hold if every caller passed uniform arguments.
     pub(crate) fn trusting_callers(
         module: &Module,

@@ -29,6 +29,7 @@ struct Propagation<'a> {
     function: &'a Function,
     result: Uniformity,
     reads: Vec<Reads>,
+    widest: Scope,
     /// No value is narrower than this.
     narrowest: Scope,
     /// The instructions whose proofs need a value.
@@ -47,10 +48,11 @@ struct Propagation<'a> {
 pub fn analyse(sources: &Sources) -> Uniformity {
     let Sources { module, function, .. } = *sources;
     let cycles = Cycles::new(function);
+    let widest = Verdict { scope: sources.widest, cause: Cause::Nothing };
     let result = Uniformity {
-        insts: vec![Verdict::GRID; function.inst_id_limit()],
-        params: vec![Verdict::GRID; function.params().len()],
-        branches: vec![Scope::Grid; function.block_id_limit()],
+        insts: vec![widest; function.inst_id_limit()],
+        params: vec![widest; function.params().len()],
+        branches: vec![widest.scope; function.block_id_limit()],
         cycle_verdicts: vec![CycleVerdict::default(); cycles.iter().len()],
         proofs: if sources.sharp { sharp::prove(sources, cycles.order()) } else { FxHashMap::default() },
         cycles,
@@ -60,6 +62,7 @@ pub fn analyse(sources: &Sources) -> Uniformity {
         function,
         result,
         reads: vec![Reads::Operands; function.inst_id_limit()],
+        widest: widest.scope,
         narrowest: if sources.is_single_lane() { Scope::Wave } else { Scope::Divergent },
         proof_users: FxHashMap::default(),
         pending: Default::default(),
@@ -110,7 +113,7 @@ impl Propagation<'_> {
     fn start(&mut self, value: Value, scope: Scope, source: Source) {
         let (scope, source) =
             if scope > self.narrowest { (self.narrowest, Source::SingleLane) } else { (scope, source) };
-        self.record(value, Verdict { scope, cause: Cause::Source(source) });
+        self.record(value, Verdict { scope: scope.max(self.widest), cause: Cause::Source(source) });
     }
 
     fn record(&mut self, value: Value, verdict: Verdict) {
@@ -119,7 +122,7 @@ impl Propagation<'_> {
             Value::Param(index) => self.result.params[index as usize] = verdict,
             Value::Const(_) => return,
         }
-        if verdict.scope != Scope::Grid {
+        if verdict.scope != self.widest {
             self.pending[verdict.scope as usize].push_back(value);
         }
     }
@@ -145,8 +148,10 @@ impl Propagation<'_> {
                         self.narrow(user, scope, Cause::Operand(value));
                     }
                 }
-                for user in self.proof_users.remove(&value).unwrap_or_default() {
-                    self.narrow(user, scope, Cause::Operand(value));
+                if !self.proof_users.is_empty() {
+                    for user in self.proof_users.remove(&value).unwrap_or_default() {
+                        self.narrow(user, scope, Cause::Operand(value));
+                    }
                 }
                 if let Some(inst) = value.inst().filter(|&inst| function[inst].op.is_terminator()) {
                     self.split(Split { branch: function.block_of(inst), scope });
@@ -259,7 +264,16 @@ impl Propagation<'_> {
         let (function, cycles) = (self.function, &self.result.cycles);
         let mut escapes = vec![Vec::new(); cycles.iter().len()];
         for block in function.blocks() {
+            let own_cycle = cycles.innermost(block);
+            let is_elsewhere = |value: &Value| {
+                let home = value.inst().filter(|&inst| function.has_inst(inst)).map(|inst| function.block_of(inst));
+                home.and_then(|home| cycles.innermost(home)).is_some_and(|cycle| Some(cycle) != own_cycle)
+            };
             for user in function.insts(block) {
+                // Most instructions read nothing from another cycle.
+                if self.reads[user.index()] != Reads::Proof && !function[user].operands().iter().any(is_elsewhere) {
+                    continue;
+                }
                 let (read, others) = match self.reads[user.index()] {
                     Reads::Proof => (&self.result.proofs[&user].needs[..], function[user].operands()),
                     _ => (function[user].operands(), &[][..]),

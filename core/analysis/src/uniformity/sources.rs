@@ -84,11 +84,20 @@ pub struct Sources<'a> {
     pub sharp: bool,
     /// Takes every argument as grid-uniform, which is not sound.
     pub trusts_callers: bool,
+    /// The scopes beyond this one are not told apart from it.
+    pub widest: Scope,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(module: &'a Module, function: &'a Function, subtarget: &'a Subtarget, how: UniformityPrecision) -> Self {
-        Self { module, function, subtarget, sharp: how == UniformityPrecision::Sharp, trusts_callers: false }
+        Self {
+            module,
+            function,
+            subtarget,
+            sharp: how == UniformityPrecision::Sharp,
+            trusts_callers: false,
+            widest: Scope::Grid,
+        }
     }
 
     pub fn is_single_lane(&self) -> bool {
@@ -165,7 +174,7 @@ impl<'a> Sources<'a> {
                 Rule::AtMost(Scope::Wave, Source::SharedFlatMemory)
             }
             Some(FLAT) => divergent(Source::FlatLoad),
-            _ if never_written() => Rule::Operands,
+            _ if self.widest < Scope::Wave && never_written() => Rule::Operands,
             _ => Rule::AtMost(Scope::Wave, Source::MutableMemory),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use wavelens_gcn::machine::{self, Compiled};
+use wavelens_gcn::machine::{self, AllocationChecker, Compiled, Printed};
 use wavelens_gcn::{Code, Context, Failure, Step};
 use wavelens_ir::Function;
 use wavelens_model::OptLevel;
@@ -15,17 +15,14 @@ use crate::isolation::isolate;
 
 impl Runner<'_> {
     pub(super) fn back_end_step(&self, step: Step, source: &Function, code: &mut Code, history: &mut History) {
+        let verify_each = self.job.verifies() || cfg!(debug_assertions);
         let mut context = Context {
-            module: &self.module,
-            facts: self.facts,
-            callees: &self.callees,
-            source,
-            subtarget: &history.subtarget,
-            options: &self.config.options,
+            callees: Some(&self.callees),
             optimise: self.config.level != OptLevel::O0,
-            verify_each: self.job.verify_each || cfg!(debug_assertions),
+            verify_each,
+            allocation_checker: verify_each.then_some(AllocationChecker::ON),
             remarks: self.job.remarks.then(Vec::new),
-            warnings: Vec::new(),
+            ..Context::new(&self.module, self.facts, source, &history.subtarget, &self.config.options)
         };
         let result = step.run(code, &mut context).and_then(|()| step.verify(code, &context));
         let Context { remarks, warnings, .. } = context;
@@ -56,19 +53,19 @@ impl Runner<'_> {
     }
 
     /// Gives each compiled function its figures, which depend on its callees', and prints the file.
-    pub(super) fn emit(&mut self, generated: &[Compiled], functions: &mut [History]) -> Result<String, String> {
-        let mut generated: Vec<&Compiled> = generated.iter().collect();
-        wavelens_model::sort_by_key(&mut generated, |compiled| source_order(&self.module, compiled.function.source));
-        for (id, reason) in isolate(|| machine::stack_overflows(&generated))? {
-            generated.retain(|compiled| compiled.function.source != id);
+    pub(super) fn emit(&mut self, mut generated: Vec<Printed>, functions: &mut [History]) -> Result<String, String> {
+        wavelens_model::sort_by_key(&mut generated, |each| source_order(&self.module, each.compiled.function.source));
+        for (id, reason) in isolate(|| machine::stack_overflows(&compiled(&generated)))? {
+            generated.retain(|each| each.compiled.function.source != id);
             if let Some(history) = functions.iter_mut().find(|history| history.id == id) {
                 history.refuse(reason, Some(self.module.globals[id].span));
             }
         }
         let subtarget = Subtarget::for_module(&self.module, &self.config.target);
+        let compiled = compiled(&generated);
         let (figures, text) =
-            isolate(|| (machine::figures(&generated), machine::emit_module(&self.module, &subtarget, &generated)))?;
-        let figures: FxHashMap<_, _> = generated.iter().map(|compiled| compiled.function.source).zip(figures).collect();
+            isolate(|| (machine::figures(&compiled), machine::emit_module(&self.module, &subtarget, &generated)))?;
+        let figures: FxHashMap<_, _> = compiled.iter().map(|each| each.function.source).zip(figures).collect();
         for history in functions {
             if let Some(&figures) = figures.get(&history.id) {
                 history.outcome = Outcome::Compiled(crate::replies::figures(figures));
@@ -77,4 +74,8 @@ impl Runner<'_> {
         self.stopwatch.lap("emit");
         Ok(text)
     }
+}
+
+fn compiled(generated: &[Printed]) -> Vec<&Compiled> {
+    generated.iter().map(|each| &each.compiled).collect()
 }

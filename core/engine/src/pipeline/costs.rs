@@ -1,6 +1,5 @@
 //! Answers the passes' questions about the code that a function would become.
 
-use rustc_hash::FxHashMap;
 use wavelens_gcn::abi::ModuleFacts;
 use wavelens_gcn::isa::Format;
 use wavelens_gcn::{Code, Context, machine};
@@ -54,18 +53,7 @@ impl BackEnd<'_> {
                 pass(function, &mut context).is_ok()
             }
             Action::BackEnd(step) => {
-                let mut context = Context {
-                    module,
-                    facts: self.facts,
-                    callees: &FxHashMap::default(),
-                    source: function,
-                    subtarget,
-                    options,
-                    optimise: true,
-                    verify_each: false,
-                    remarks: None,
-                    warnings: Vec::new(),
-                };
+                let mut context = Context::new(module, self.facts, function, subtarget, options);
                 step.run(code, &mut context).and_then(|()| step.verify(code, &context)).is_ok()
             }
             Action::PrintUniformity | Action::Verify => true,

@@ -71,6 +71,12 @@ pub(crate) struct Job<'a> {
     pub clock: Option<Clock>,
 }
 
+impl Job<'_> {
+    fn verifies(&self) -> bool {
+        self.verify_each && !crate::starter::leaves_this_out()
+    }
+}
+
 pub(crate) struct Compilation {
     /// Its tables serve every snapshot. Its bodies are the results of `opt`'s passes, or of the Optimise stage.
     pub module: Rc<Module>,

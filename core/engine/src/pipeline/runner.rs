@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_analysis::{Effects, convergence_warnings};
 use wavelens_gcn::Code;
 use wavelens_gcn::abi::{Callee, ModuleFacts};
+use wavelens_gcn::machine::Printed;
 use wavelens_ir::{Function, GlobalId, Module, Op, RemarkKind};
 use wavelens_model::{Config, OptLevel};
 use wavelens_passes::{Pass, PassContext, Remarks};
@@ -13,7 +14,7 @@ use wavelens_wire::Outcome;
 
 use super::plan::{Action, Plan, Planned};
 use super::stopwatch::Stopwatch;
-use super::{History, Job, Snapshot, attempt, costs, span_of};
+use super::{History, Job, Snapshot, attempt, costs, source_order, span_of};
 use crate::isolation::isolate;
 use crate::references::{mentioned_by, mentioned_in};
 
@@ -44,6 +45,9 @@ impl Runner<'_> {
     ) -> Option<String> {
         let places: FxHashMap<_, _> =
             functions.iter().enumerate().map(|(index, history)| (history.id, index)).collect();
+        // A function's labels are numbered by its place in the source.
+        let mut in_source: Vec<_> = functions.iter().map(|history| source_order(&self.module, history.id)).collect();
+        wavelens_model::sort_by_key(&mut in_source, |&order| order);
         let mut seen = FxHashSet::default();
         let mut pending: Vec<GlobalId> = roots.into_iter().rev().collect();
         // Only calls order the functions. So a function gets the same code whichever root leads to it.
@@ -55,7 +59,13 @@ impl Runner<'_> {
                     self.run_on(&mut prepared, &plan.back_end, &mut functions[index])
                 {
                     self.callees.insert(prepared.id, compiled.as_callee);
-                    generated.push(compiled);
+                    let order = source_order(&self.module, prepared.id);
+                    let number = in_source.partition_point(|&earlier| earlier < order);
+                    match isolate(|| Printed::new(compiled, number)) {
+                        Ok(printed) => generated.push(printed),
+                        Err(panic) => functions[index].fail(panic),
+                    }
+                    self.stopwatch.lap("emit");
                 }
                 continue;
             }
@@ -75,7 +85,7 @@ impl Runner<'_> {
         if !plan.generates_code() {
             return None;
         }
-        self.emit(&generated, functions)
+        self.emit(generated, functions)
             .inspect_err(|panic| {
                 functions
                     .iter_mut()
@@ -178,7 +188,7 @@ impl Runner<'_> {
                 if self.job.snapshots {
                     history.last_step().snapshot = Some(Snapshot::Ir(Arc::new(function.clone())));
                 }
-                if self.job.verify_each {
+                if self.job.verifies() {
                     self.verify(function, history);
                 }
             }

@@ -16,18 +16,10 @@ impl Compilation {
         selected: &mir::Function,
         inst: InstId,
     ) -> Result<SelectedAs, String> {
-        let mut context = Context {
-            module: &self.module,
-            facts: &survey.with_builtins(config).facts,
-            callees: &rustc_hash::FxHashMap::default(),
-            source: history.ir_at(history.steps.len() - 1),
-            subtarget: &history.subtarget,
-            options: &config.options,
-            optimise: config.level != OptLevel::O0,
-            verify_each: false,
-            remarks: None,
-            warnings: Vec::new(),
-        };
+        let facts = &survey.with_builtins(config).facts;
+        let source = history.ir_at(history.steps.len() - 1);
+        let mut context = Context::new(&self.module, facts, source, &history.subtarget, &config.options);
+        context.optimise = config.level != OptLevel::O0;
         wavelens_gcn::trace(&mut context, selected, inst).map_err(|failure| match failure {
             Failure::Refused(refusal) => refusal.message,
             Failure::Internal(fault) => format!("internal error, please report it: {fault}"),

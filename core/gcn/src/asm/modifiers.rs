@@ -160,7 +160,7 @@ fn swizzle(text: &str) -> Option<i64> {
 /// The bits of `hwreg(…)`, `gpr_idx(…)` and of the messages that compute code sends.
 pub(super) fn symbolic_immediate(text: &str) -> Option<i64> {
     if let Some(names) = arguments(text, "gpr_idx") {
-        let bit = |name: &str| ["SRC0", "SRC1", "SRC2", "DST"].iter().position(|&each| each == name);
+        let bit = |name: &str| super::names::INDEXED_OPERANDS.iter().position(|&each| each == name);
         return names.into_iter().try_fold(0, |mask, name| Some(mask | 1 << bit(name)?));
     }
     if let Some(&(_, number)) = MESSAGES.iter().find(|&&(name, _)| name == text) {

@@ -39,6 +39,9 @@ pub(super) const DPP_FIXED: [(&str, u16); 8] = [
     ("row_bcast:31", 0x143),
 ];
 
+/// The operands that `s_set_gpr_idx_on` can index, by their bits in its mode.
+pub(super) const INDEXED_OPERANDS: [&str; 4] = ["SRC0", "SRC1", "SRC2", "DST"];
+
 pub(super) const OUTPUT_SCALES: [&str; 3] = ["mul:2", "mul:4", "div:2"];
 pub(super) const UNUSED_BITS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 
@@ -69,11 +72,24 @@ pub(super) fn push_physical_name(out: &mut String, register: Physical) {
         out.push(class.prefix());
         index
     };
-    let (mut first, mut last) = (itoa::Buffer::new(), itoa::Buffer::new());
-    match width {
-        1 => out.push_str(first.format(index)),
-        _ => out.extend(["[", first.format(index), ":", last.format(index + u16::from(width) - 1), "]"]),
+    if width == 1 {
+        return push_index(out, index);
     }
+    out.push('[');
+    push_index(out, index);
+    out.push(':');
+    push_index(out, index + u16::from(width) - 1);
+    out.push(']');
+}
+
+fn push_index(out: &mut String, index: u16) {
+    let digit = |number: u16| char::from(b'0' + (number % 10) as u8);
+    match index {
+        0..10 => {}
+        10..100 => out.push(digit(index / 10)),
+        _ => push_index(out, index / 10),
+    }
+    out.push(digit(index));
 }
 
 /// A symbol as the assembler reads it: in quotes, unless it is a plain word.

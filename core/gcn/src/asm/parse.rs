@@ -6,7 +6,7 @@ use wavelens_target::Family;
 use super::expression::{Resolver, evaluate, integer};
 use super::modifiers::{dependences, is_modifier, read_modifier, symbolic_immediate, waits};
 use super::names::{PAIRS, SINGLES};
-use crate::isa::{CacheBits, Class, Flags, Format, INLINE_FLOATS, Op, Slot, Type, matrix_dwords};
+use crate::isa::{AluDelay, CacheBits, Class, Flags, Format, INLINE_FLOATS, Op, Slot, Type, matrix_dwords};
 use crate::mir::{Detail, Encoding, Inst, Modifiers, Operand, Physical, RegClass};
 
 /// Registers become physical ones, and labels and symbols the constants that `resolve` gives.
@@ -52,7 +52,10 @@ impl InstParser<'_, '_> {
                 inst.uses.push(Operand::Const(dependences(rest.trim()).ok_or("cannot read the counts")?))
             }
             // A hint, whose operand changes no result.
-            Op::s_delay_alu => inst.uses.push(Operand::Const(integer(rest.trim()).unwrap_or(0) as u64)),
+            Op::s_delay_alu => {
+                let written = AluDelay::read(rest).map(AluDelay::encode);
+                inst.uses.push(Operand::Const(written.unwrap_or_else(|| integer(rest.trim()).unwrap_or(0) as u64)));
+            }
             _ => self.read_operands(&mut inst, rest)?,
         }
         Ok(inst)

@@ -6,8 +6,10 @@ use wavelens_model::Feature;
 use wavelens_target::{Family, Subtarget};
 
 use super::cache::push_cache_bits;
-use super::names::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, RELOCATIONS, UNUSED_BITS, push_physical_name};
-use crate::isa::{Class, Counter, Flags, Format, Op, Slot, Type, Waits, cache_bits};
+use super::names::{
+    DPP_AMOUNTS, DPP_FIXED, INDEXED_OPERANDS, OUTPUT_SCALES, RELOCATIONS, UNUSED_BITS, push_physical_name,
+};
+use crate::isa::{AluDelay, Class, Counter, Flags, Format, Op, Slot, Type, Waits, cache_bits};
 use crate::mir::{Block, Detail, Dpp, Function, Inst, MatrixControls, Modifiers, Operand, Reg, Sdwa, Select};
 
 /// The bit of `op_sel` that chooses the result's half.
@@ -50,6 +52,9 @@ impl<'a> InstPrinter<'a> {
     }
 
     fn write_inst(&self, out: &mut String, inst: &Inst) -> fmt::Result {
+        if matches!(inst.modifiers.detail, Detail::Indexed) {
+            return self.write_inst(out, &inst.without_tuple());
+        }
         let info = inst.op.info();
         let family = self.subtarget.family();
         let modifiers = &inst.modifiers;
@@ -65,6 +70,8 @@ impl<'a> InstPrinter<'a> {
             return write_waits(out, waits, family);
         }
         let (def_slots, use_slots) = info.slots(!inst.defs.is_empty());
+        // Most registers are written with nothing around them.
+        let is_plain = modifiers.neg | modifiers.abs == 0 && modifiers.sdwa.is_none() && !self.names_halves();
         let mut is_first = true;
         let mut separate = |out: &mut String| {
             if !std::mem::take(&mut is_first) {
@@ -75,19 +82,22 @@ impl<'a> InstPrinter<'a> {
         for (index, &reg) in inst.defs.iter().enumerate() {
             separate(out);
             self.write_reg(out, reg)?;
-            self.write_half(out, inst, reg.into(), def_slots.get(index), RESULT_HALF);
+            if !is_plain {
+                self.write_half(out, inst, reg.into(), def_slots.get(index), RESULT_HALF);
+            }
         }
         for (index, &operand) in inst.uses.iter().enumerate() {
             separate(out);
             match (use_slots.get(index), operand) {
+                (_, Operand::Reg(Reg::Physical(register))) if is_plain => push_physical_name(out, register),
                 (Some(Slot { class: Class::Offset, .. }), Operand::Off) => write_offset(out, modifiers.offset.into())?,
                 (Some(Slot { class: Class::Offset, .. }), Operand::Const(bits)) => {
                     write_offset(out, Type::B32.signed(bits) + i64::from(modifiers.offset))?;
                 }
-                // The workgroup's barrier is number -1.
-                (_, Operand::Const(bits)) if matches!(inst.op, Op::s_barrier_signal | Op::s_barrier_wait) => {
-                    write!(out, "{}", bits as i16)?
+                (Some(slot @ Slot { class: Class::Immediate, .. }), Operand::Const(bits)) => {
+                    write_immediate(out, inst.op, bits, slot)?
                 }
+                (_, Operand::Const(bits)) if inst.op == Op::s_barrier_signal => write!(out, "{}", bits as i16)?,
                 (Some(slot), _) if info.format.is_vector_alu() && info.format != Format::Matrix => {
                     self.write_source(out, inst, index, slot)?
                 }
@@ -98,7 +108,7 @@ impl<'a> InstPrinter<'a> {
             write_matrix_modifiers(out, inst, family)?;
         } else if info.format.is_vector_alu() {
             self.write_alu_modifiers(out, inst)?;
-        } else if info.format != Format::Pseudo {
+        } else if info.format != Format::Pseudo && !info.format.is_scalar_alu() {
             write_memory_modifiers(out, inst, family)?;
         }
         match inst.tied {
@@ -221,6 +231,19 @@ impl<'a> InstPrinter<'a> {
         }
         sdwa.map_or(Ok(()), |sdwa| write_sdwa(out, inst, sdwa))?;
         dpp.map_or(Ok(()), |dpp| write_dpp(out, dpp, self.subtarget.family()))
+    }
+}
+
+fn write_immediate(out: &mut String, op: Op, bits: u64, slot: &Slot) -> fmt::Result {
+    match op {
+        // The workgroup's barrier is number -1.
+        Op::s_barrier_signal | Op::s_barrier_wait => write!(out, "{}", bits as i16),
+        Op::s_clause => write!(out, "{bits:#x}"),
+        Op::s_delay_alu if let Some(delay) = AluDelay::decode(bits) => write!(out, "{delay}"),
+        Op::s_set_gpr_idx_on if bits.is_power_of_two() && bits < 1 << INDEXED_OPERANDS.len() => {
+            write!(out, "gpr_idx({})", INDEXED_OPERANDS[bits.ilog2() as usize])
+        }
+        _ => write_constant(out, bits, Some(slot)),
     }
 }
 

@@ -15,27 +15,28 @@ impl Op {
     /// [`Op::availability`] without the cost of the reason.
     pub fn is_available(self, subtarget: &Subtarget, options: &Options) -> bool {
         let info = self.info();
-        let feature_suffices = || {
-            options.isel_predicates == IselPredicates::Feature
-                && info.features().next().is_some()
-                && is_too_old(subtarget, info)
-        };
+        if info.features().next().is_none() {
+            return info.exists_on(subtarget.family());
+        }
+        let feature_suffices = || options.isel_predicates == IselPredicates::Feature && is_too_old(subtarget, info);
         info.features_on(subtarget.family()).all(|feature| subtarget.has(feature))
             && (info.exists_on(subtarget.family()) || feature_suffices())
     }
 
     /// Evaluates the instruction's predicate under `isel.predicates`. The error is a sentence that explains it.
     pub fn availability(self, subtarget: &Subtarget, options: &Options) -> Result<(), String> {
+        if self.is_available(subtarget, options) { Ok(()) } else { Err(self.why_unavailable(subtarget, options)) }
+    }
+
+    #[cold]
+    fn why_unavailable(self, subtarget: &Subtarget, options: &Options) -> String {
         let (info, generation) = (self.info(), subtarget.generation());
-        if self.is_available(subtarget, options) {
-            return Ok(());
-        }
         let (name, cpu, first) = (info.mnemonic(subtarget.family()), subtarget.name(), info.first);
         if !info.exists_on(subtarget.family()) && !is_too_old(subtarget, info) {
             if generation <= info.last {
-                return Err(format!("{cpu} has no {name}"));
+                return format!("{cpu} has no {name}");
             }
-            return Err(format!("{name} was dropped after {}, and {cpu} is {}", info.last, subtarget.family()));
+            return format!("{name} was dropped after {}, and {cpu} is {}", info.last, subtarget.family());
         }
         let listed = |only_missing: bool| {
             let features = info.features().filter(|&feature| !only_missing || !subtarget.has(feature));
@@ -43,21 +44,19 @@ impl Op {
         };
         let (needed, missing) = (listed(false), listed(true));
         if needed.is_empty() {
-            return Err(format!(
-                "the predicate of {name} needs generation {first} or later, but {cpu} is {generation}"
-            ));
+            return format!("the predicate of {name} needs generation {first} or later, but {cpu} is {generation}");
         }
         if !is_too_old(subtarget, info) || options.isel_predicates == IselPredicates::Feature {
-            return Err(format!("the predicate of {name} needs {missing}, which is off for {cpu}"));
+            return format!("the predicate of {name} needs {missing}, which is off for {cpu}");
         }
         let rest = if missing.is_empty() {
             "; the feature alone selects it only with isel.predicates=feature".to_owned()
         } else {
             format!(" and lacks {missing}")
         };
-        Err(format!(
+        format!(
             "the predicate of {name} needs generation {first} or later as well as {needed}, but {cpu} is {generation}{rest}"
-        ))
+        )
     }
 }
 

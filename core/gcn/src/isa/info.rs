@@ -359,7 +359,7 @@ impl Info {
 
     /// The features that it needs.
     pub fn features(&self) -> impl Iterator<Item = Feature> {
-        self.features.into_iter().flatten()
+        self.features.iter().map_while(|&feature| feature)
     }
 
     /// The features that it needs in one family.

@@ -7,7 +7,7 @@ use wavelens_target::{Family, Subtarget};
 
 use super::matrices::check_matrix;
 use super::{Class, Flags, Format, Op, Slot, Type, constant_bus, fits_literal, is_inline_constant, offset_is_legal};
-use crate::mir::{Dpp, Encoding, Inst, Modifiers, Operand, Physical, Reg, RegClass};
+use crate::mir::{Detail, Dpp, Encoding, Inst, Modifiers, Operand, Physical, Reg, RegClass};
 
 /// The first rule that an instruction breaks. Operands and results count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,9 @@ pub fn check_operands(inst: &Inst, subtarget: &Subtarget, options: &Options) -> 
     let info = inst.op.info();
     if info.format == Format::Pseudo {
         return Ok(());
+    }
+    if matches!(inst.modifiers.detail, Detail::Indexed) {
+        return check_operands(&inst.without_tuple(), subtarget, options);
     }
     let is_cmpx = info.format == Format::Vopc && info.has(Flags::WRITES_EXEC);
     let has_result = if is_cmpx { subtarget.hardware().encoding.cmpx_has_result } else { !inst.defs.is_empty() };

@@ -70,6 +70,10 @@ with_matrix_rows! { instructions;
         p_permlane16_swap.with(&[READS_EXEC, CROSS_LANE, TIED]) "Exchange rows of 16 lanes between two registers";
         /// `pair =`, tied: `v_permlane32_swap_b32` of the pair's two registers.
         p_permlane32_swap.with(&[READS_EXEC, CROSS_LANE, TIED]) "Exchange rows of 32 lanes between two registers";
+        /// `dword = tuple`: the register of the tuple that M0 indexes. M0 may be overwritten.
+        p_read_indexed.with(&[READS_EXEC, READS_M0]) "Read the register of a tuple that M0 indexes";
+        /// `tuple = dword`, tied: the tuple with the register that M0 indexes replaced. M0 may be overwritten.
+        p_write_indexed.with(&[READS_EXEC, READS_M0, TIED]) "Write the register of a tuple that M0 indexes";
         /// Terminator: target.
         p_jump.with(&[BRANCH]) "Jump";
         /// Terminator: if SCC is set, if it is clear.

@@ -20,6 +20,7 @@ const LONGEST_GUARDED_BLOCK: usize = 32;
 pub struct Builder<'a> {
     pub(super) graph: Graph,
     made: FxHashMap<Key, Node>,
+    constants: FxHashMap<(u64, Ty), Node>,
     phis: SecondaryMap<Block, Vec<Node>>,
     /// Whether a value of the first block may be used in the second.
     is_available: &'a dyn Fn(Block, Block) -> bool,
@@ -76,6 +77,7 @@ impl<'a> Builder<'a> {
         Self {
             graph: Graph { nodes: PrimaryMap::with_capacity(expected_nodes), ..Graph::default() },
             made: FxHashMap::with_capacity_and_hasher(expected_nodes / 2, FxBuildHasher),
+            constants: FxHashMap::with_capacity_and_hasher(expected_nodes / 8, FxBuildHasher),
             phis: SecondaryMap::new(),
             is_available,
             subtarget,
@@ -94,6 +96,12 @@ impl<'a> Builder<'a> {
             self.graph.blocks[block].splice(..0, phis.drain(..));
         }
         self.graph
+    }
+
+    /// Goes on in a block that will get about this many nodes.
+    pub fn enter_block(&mut self, block: Block, expected_nodes: usize) {
+        self.block = block;
+        self.graph.blocks[block].reserve(expected_nodes);
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -160,6 +168,10 @@ impl<'a> Builder<'a> {
 
     /// A node that is neither simplified nor reused.
     pub fn fresh(&mut self, op: Opcode, ty: Ty, args: &[Node]) -> Node {
+        self.fresh_knowing(op, ty, args, self.graph.derive_known(op, ty, args))
+    }
+
+    fn fresh_knowing(&mut self, op: Opcode, ty: Ty, args: &[Node], known: Known) -> Node {
         let node = self.graph.nodes.push(NodeData {
             op,
             ty,
@@ -167,7 +179,7 @@ impl<'a> Builder<'a> {
             detail: None,
             block: self.block,
             origin: self.origin,
-            known: self.graph.derive_known(op, ty, args),
+            known,
             bank: RegClass::Scalar,
             has_effect: false,
         });
@@ -229,7 +241,7 @@ impl<'a> Builder<'a> {
         if let Some(bits) = known.constant().filter(|_| !args.is_empty()) {
             return self.constant(ty, bits);
         }
-        let node = self.fresh(op, ty, args);
+        let node = self.fresh_knowing(op, ty, args, known);
         self.made.insert(key, node);
         node
     }
@@ -264,7 +276,13 @@ impl<'a> Builder<'a> {
     }
 
     pub fn constant(&mut self, ty: Ty, bits: u64) -> Node {
-        self.pure(Opcode::Const(bits & ty.mask()), ty, &[])
+        let bits = bits & ty.mask();
+        if let Some(&node) = self.constants.get(&(bits, ty)) {
+            return node;
+        }
+        let node = self.fresh(Opcode::Const(bits), ty, &[]);
+        self.constants.insert((bits, ty), node);
+        node
     }
 
     pub fn dword(&mut self, value: impl Arg) -> Node {

@@ -118,6 +118,10 @@ pub enum Opcode {
     Concat,
     /// Dwords of a wider value, from this one.
     Extract(u8),
+    /// Operands: a run of dwords, and the scalar index of one of them.
+    ReadIndexed,
+    /// The same with a third operand, which replaces that dword.
+    WriteIndexed,
     Int(IntOp),
     Compare(IntPredicate),
     Float(FloatOp, Float),

@@ -15,9 +15,8 @@ fn own_scope(data: &NodeData) -> Scope {
         Input(input) => input.scope(),
         Valu(op) if op.reads_lane_number() => Scope::Divergent,
         Const(_) | Preloaded(_) | Address(_) | Concat | Extract(_) | Int(_) | Compare(_) | FloatCompare(..)
-        | Select | Valu(_) | Clamped(_) | Float(..) | PackedHalves(_) | Convert(..) | WithCarry(_) | SecondResult => {
-            Scope::Grid
-        }
+        | Select | Valu(_) | Clamped(_) | Float(..) | PackedHalves(_) | Convert(..) | WithCarry(_) | SecondResult
+        | ReadIndexed | WriteIndexed => Scope::Grid,
         FrameBase | StackTop | Aperture(_) | FirstLane | Ballot => Scope::Wave,
         Load => match data.memory().map(|memory| (memory.address_space, memory.invariant && !memory.volatile)) {
             Some((GLOBAL | CONSTANT | CONSTANT_32BIT, true)) => Scope::Grid,

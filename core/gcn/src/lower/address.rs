@@ -7,6 +7,7 @@ use wavelens_ir::{self as ir, BinaryOp, CastOp, Flags, GlobalId, Inst, InstId, I
 
 use super::{Lowered, Lowering, unsupported};
 use crate::abi::{Inputs, extent};
+use crate::isa::{Op, offset_is_legal};
 use crate::lir::{IntOp, Known, Node, Opcode, Ty, sign_extend};
 use crate::mir::Kind;
 use crate::steps::Refusal;
@@ -175,8 +176,12 @@ impl Lowering<'_> {
     /// Keeps an address in the form of a base and one 32-bit offset, which global instructions add for free.
     fn add_offset(&mut self, address: Node, offset: Node, is_divergent: bool) -> Node {
         let sum = self.graph().binary(address, IntOp::Add);
+        let subtarget = self.subtarget;
+        let fits_instruction = |bytes: u64| offset_is_legal(Op::global_load_dword, bytes as i64, subtarget);
         match sum.filter(|&(_, earlier)| self.ty(address) == Ty::B64 && self.known(earlier).fits(31, false)) {
             _ if self.as_constant(offset) == Some(0) => address,
+            // A constant that is too large for an instruction is cheaper on the scalar base.
+            Some(_) if self.as_constant(offset).is_some_and(fits_instruction) => self.add(address, offset),
             Some((base, earlier)) if self.as_constant(earlier).is_some() || !is_divergent => {
                 let base = self.add(base, offset);
                 self.add(base, earlier)

@@ -10,6 +10,7 @@ mod calls;
 mod control;
 mod convert;
 mod eight_bit;
+mod elements;
 mod entry;
 mod environment;
 mod expand;
@@ -33,7 +34,7 @@ mod wave_reduce;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 use wavelens_analysis::{Cycle, Cycles, DomTree, Uniformity};
 use wavelens_ir::{self as ir, CallingConvention, GlobalId, InstId, Intrinsic, Module, Op, Remark, Value};
@@ -59,22 +60,21 @@ pub struct Legalized {
     /// Its blocks are there, but empty.
     pub function: mir::Function,
     /// The value of each IR instruction.
-    pub parts: SecondaryMap<InstId, Parts>,
+    pub parts: PrimaryMap<InstId, Parts>,
     pub remarks: Vec<Remark>,
     pub warnings: Vec<(String, Option<InstId>)>,
 }
 
 /// The control flow of the IR function, and the machine block of each of its blocks.
-struct Flow {
+struct Flow<'a> {
     dominators: DomTree,
-    cycles: Cycles,
+    cycles: &'a Cycles,
     /// For each block, the innermost loop around it that lanes leave at different times.
     divergent_loop: SecondaryMap<ir::Block, Option<Cycle>>,
 }
 
-impl Flow {
-    fn new(module: &Module, function: &ir::Function) -> Self {
-        let cycles = Cycles::new(function);
+impl<'a> Flow<'a> {
+    fn new(module: &Module, function: &ir::Function, cycles: &'a Cycles) -> Self {
         let mut divergent = SecondaryMap::<Cycle, Option<Cycle>>::new();
         for &block in cycles.order() {
             if control::branch_intrinsic(module, function, block) == Some(Intrinsic::Loop) {
@@ -126,15 +126,15 @@ struct Lowering<'a> {
     function: &'a ir::Function,
     facts: &'a ModuleFacts,
     options: &'a Options,
-    flow: &'a Flow,
-    uniformity: Uniformity,
+    flow: &'a Flow<'a>,
+    uniformity: &'a Uniformity,
     kind: Kind,
     convention: Convention,
     has_freeze: bool,
     has_whole_wave: bool,
     lds: BTreeMap<GlobalId, u64>,
     entry: Entry,
-    values: SecondaryMap<InstId, Parts>,
+    values: PrimaryMap<InstId, Parts>,
     params: Vec<Parts>,
     phis: Phis,
     machine: mir::Function,
@@ -176,7 +176,8 @@ pub fn legalize(
     context: &Context,
 ) -> Lowered<Legalized> {
     let kind = kind_of(module.header(function).convention)?;
-    let flow = Flow::new(module, function);
+    let uniformity = Uniformity::of_lanes(module, function, context.subtarget, context.options.uniformity_precision);
+    let flow = Flow::new(module, function, uniformity.cycles());
     let is_available = |from, at| flow.is_available(from, at);
     let (lds, lds_size) = facts.lds_layout(module, function, kind != Kind::Callable);
     let limit = context.subtarget.max_lds_bytes();
@@ -195,7 +196,7 @@ pub fn legalize(
         facts,
         options: context.options,
         flow: &flow,
-        uniformity: Uniformity::new(module, function, context.subtarget, context.options.uniformity_precision),
+        uniformity: &uniformity,
         kind,
         convention: module.header(function).convention.into(),
         has_freeze: function.all_insts().any(|inst| function[inst].op == Op::Freeze),
@@ -204,20 +205,19 @@ pub fn legalize(
             .any(|inst| matches!(module.intrinsic(&function[inst]), Some(Intrinsic::StrictWwm | Intrinsic::Wwm))),
         lds,
         entry: Entry::default(),
-        values: SecondaryMap::new(),
+        values: (0..function.inst_id_limit()).map(|_| Parts::new()).collect(),
         params: Vec::new(),
         phis: Phis::new(module, function),
         machine,
         warnings: Vec::new(),
     };
-    lowering.values.resize(function.inst_id_limit());
     lowering.lay_out_blocks();
     if context.optimise && !lowering.has_whole_wave {
         lowering.guards = flow.guards();
     }
     lowering.enter()?;
     for (index, &block) in flow.cycles.order().iter().enumerate() {
-        lowering.block = mir::Block::new(index);
+        lowering.enter_block(mir::Block::new(index), 2 * function.insts(block).count());
         for inst in function.insts(block) {
             lowering.origin = Some(inst);
             lowering.divergent = lowering.is_divergent(inst.into());

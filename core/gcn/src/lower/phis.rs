@@ -31,7 +31,11 @@ pub struct Phis {
 impl Phis {
     pub fn new(module: &Module, function: &ir::Function) -> Self {
         let mut phis = Self::default();
-        for phi in function.blocks().flat_map(|block| function.phis(block)) {
+        let all_phis = || function.blocks().flat_map(|block| function.phis(block));
+        let entries = all_phis().map(|phi| function[phi].operands().len()).sum();
+        phis.values.reserve(entries);
+        phis.incoming.reserve(entries);
+        for phi in all_phis() {
             phis.values.extend(function[phi].incoming().map(|(from, value)| ((phi, from), value)));
         }
         let takes_mask = |inst: &&ir::Inst| {
@@ -68,6 +72,9 @@ impl Lowering<'_> {
     }
 
     fn as_registers(&mut self, ty: Type, parts: &[Node]) -> Parts {
+        if ty.is_common() {
+            return Parts::from_slice(parts);
+        }
         let mut registers = Parts::new();
         for (member, _, lanes) in self.split_members(ty, parts) {
             if self.travels_packed(member) {
@@ -80,6 +87,9 @@ impl Lowering<'_> {
     }
 
     fn of_registers(&mut self, ty: Type, mut registers: &[Node]) -> Parts {
+        if ty.is_common() {
+            return Parts::from_slice(registers);
+        }
         let mut parts = Parts::new();
         for (member, _) in self.members(ty) {
             let own;
@@ -89,29 +99,31 @@ impl Lowering<'_> {
         parts
     }
 
-    fn predecessors(&self, block: mir::Block) -> Vec<ir::Block> {
+    fn predecessors(&self, block: mir::Block) -> SmallVec<[ir::Block; 4]> {
         self.machine.blocks[block].preds.iter().map(|&pred| self.flow.ir_block(pred)).collect()
     }
 
     pub(super) fn phi(&mut self, id: InstId) -> Lowered {
         let ty = self.function[id].ty;
         let divergent = self.divergent && !self.phis.carries_exec[id];
-        let incoming: Option<Vec<Parts>> =
-            self.predecessors(self.block).iter().map(|&pred| self.phis.incoming.get(&(id, pred)).cloned()).collect();
-        let types: Vec<Ty> = self.members(ty).into_iter().flat_map(|(member, _)| self.register_types(member)).collect();
+        let preds = self.predecessors(self.block);
+        let is_closed = preds.iter().all(|&pred| self.phis.incoming.contains_key(&(id, pred)));
         let mut registers = Parts::new();
-        for (index, ty) in types.into_iter().enumerate() {
-            let args = incoming.as_ref().map(|incoming| incoming.iter().map(|registers| registers[index]).collect());
-            registers.push(self.register_phi(ty, args, divergent));
+        for (member, _) in self.members(ty) {
+            for ty in self.register_types(member) {
+                let incoming = |&pred: &ir::Block| self.phis.incoming[&(id, pred)][registers.len()];
+                let args = is_closed.then(|| preds.iter().map(incoming).collect());
+                registers.push(self.register_phi(ty, args, divergent));
+            }
         }
-        if incoming.is_none() {
+        if !is_closed {
             self.phis.open.push((id, registers.clone()));
         }
         Ok(self.of_registers(ty, &registers))
     }
 
     /// One register of a phi. `args` is `None` in a loop's header, until [`Self::close_phis`].
-    fn register_phi(&mut self, ty: Ty, args: Option<Vec<Node>>, divergent: bool) -> Node {
+    fn register_phi(&mut self, ty: Ty, args: Option<SmallVec<[Node; 3]>>, divergent: bool) -> Node {
         if let Some(args) = &args {
             // A scalar that is undefined on one path would be lost to the lanes of the other.
             let mut values = args.iter().filter(|&&arg| divergent || self.op(arg) != Opcode::Undef);
@@ -130,7 +142,7 @@ impl Lowering<'_> {
         let phi = self.phi_in(block, ty);
         let known = args.iter().map(|&arg| self.known(arg)).reduce(Known::either).unwrap_or(Known::nothing(ty));
         let data = self.edit(phi);
-        data.args = args.into();
+        data.args = args;
         data.known = known;
         data.bank = if divergent { RegClass::Vector } else { RegClass::Scalar };
         phi

@@ -11,7 +11,7 @@ use crate::lir::{Builder, Joiner, Node, Ty};
 const MAX_SCALARS: u64 = 4096;
 const MAX_INTEGER_BITS: u32 = 2048;
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.function.type_of(self.module, value)
     }
@@ -26,6 +26,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn check_type(&self, ty: Type) -> Lowered<()> {
+        if ty.is_common() {
+            return Ok(());
+        }
         match self.scalar_count(ty)? {
             ..=MAX_SCALARS => Ok(()),
             _ => unsupported(format_args!("a value of more than {MAX_SCALARS} scalars")),
@@ -53,7 +56,11 @@ impl Lowering<'_> {
     /// The scalars and vectors in a type, each with its offset in memory.
     pub(super) fn members(&self, ty: Type) -> SmallVec<[(Type, u64); 2]> {
         let types = &self.module.types;
-        let (mut members, mut pending) = (smallvec![], SmallVec::<[_; 2]>::from_slice(&[(ty, 0)]));
+        if !types.is_aggregate(ty) {
+            return SmallVec::from_buf_and_len([(ty, 0); 2], usize::from(types.bits(ty) > 0));
+        }
+        let mut members = SmallVec::new();
+        let mut pending = vec![(ty, 0)];
         while let Some((ty, offset)) = pending.pop() {
             match (&types[ty], types.fields(ty)) {
                 (TypeKind::Array { element, len }, _) => {
@@ -75,25 +82,32 @@ impl Lowering<'_> {
     }
 
     /// Each of [`Self::members`] with its share of a value's parts.
-    pub(super) fn split_members<'p>(&self, ty: Type, mut parts: &'p [Node]) -> Vec<(Type, u64, &'p [Node])> {
-        let take = |(member, offset)| {
+    pub(super) fn split_members<'p>(
+        &self,
+        ty: Type,
+        mut parts: &'p [Node],
+    ) -> impl Iterator<Item = (Type, u64, &'p [Node])> + use<'p, 'a> {
+        let types = &self.module.types;
+        self.members(ty).into_iter().map(move |(member, offset)| {
             let own;
-            (own, parts) = parts.split_at(self.lane_count(member));
+            (own, parts) = parts.split_at(types.vector_len(member).unwrap_or(1) as usize);
             (member, offset, own)
-        };
-        self.members(ty).into_iter().map(take).collect()
+        })
     }
 
     pub(super) fn parts(&mut self, value: Value) -> Lowered {
         match value {
             Value::Inst(inst) => Ok(Parts::from_slice(&self.values[inst])),
-            Value::Param(index) => Ok(self.params[index as usize].clone()),
+            Value::Param(index) => Ok(Parts::from_slice(&self.params[index as usize])),
             Value::Const(constant) => self.constant_parts(constant),
         }
     }
 
     /// The node of a scalar value.
     pub(super) fn node(&mut self, value: Value) -> Lowered<Node> {
+        if let Some(&[node]) = value.inst().map(|inst| &self.values[inst][..]) {
+            return Ok(node);
+        }
         match self.parts(value)?[..] {
             [node] => Ok(node),
             _ => unsupported("a vector or aggregate as this operand"),
@@ -128,12 +142,16 @@ impl Lowering<'_> {
         operands: &[Value],
         operation: &mut dyn FnMut(&mut Builder, &[Node]) -> Lowered<Node>,
     ) -> Lowered {
-        let parts: SmallVec<[Parts; 3]> =
-            operands.iter().map(|&operand| self.parts(operand)).collect::<Lowered<_>>()?;
+        let mut parts = SmallVec::<[Parts; 3]>::new();
+        for &operand in operands {
+            parts.push(self.parts(operand)?);
+        }
         let count = parts.iter().map(Parts::len).max().unwrap_or(0);
-        let mut results = Parts::with_capacity(count);
+        let mut results = Parts::new();
+        let mut lanes = SmallVec::<[Node; 4]>::new();
         for lane in 0..count {
-            let lanes: SmallVec<[Node; 4]> = parts.iter().map(|part| part[lane % part.len()]).collect();
+            lanes.clear();
+            parts.iter().for_each(|part| lanes.push(part[if part.len() == 1 { 0 } else { lane }]));
             results.push(operation(self, &lanes)?);
         }
         Ok(results)

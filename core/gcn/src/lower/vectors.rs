@@ -3,20 +3,10 @@
 use std::ops::Range;
 
 use smallvec::smallvec;
-use wavelens_ir::{Inst, IntPredicate, Intrinsic, Type, Value};
+use wavelens_ir::{Inst, Intrinsic, Type};
 
 use super::{Lowered, Lowering, Parts};
-use crate::lir::{Builder, Node};
-
-/// The item with this index, or the first if there is none.
-fn pick(b: &mut Builder, items: &[Node], index: Node) -> Node {
-    let mut chosen = items[0];
-    for (at, &item) in (1u32..).zip(&items[1..]) {
-        let is_here = b.compare(IntPredicate::Eq, index, at);
-        chosen = b.select_scalar(is_here, item, chosen);
-    }
-    chosen
-}
+use crate::lir::Node;
 
 impl Lowering<'_> {
     pub(super) fn select_instruction(&mut self, inst: &Inst) -> Lowered {
@@ -28,45 +18,6 @@ impl Lowering<'_> {
             return Ok(smallvec![]);
         }
         self.each_lane(inst.operands(), |b, [condition, x, y]| Ok(b.select_scalar(condition, x, y)))
-    }
-
-    fn lane_index(&mut self, index: Value) -> Lowered<Node> {
-        let bits = self.scalar_bits(self.type_of(index));
-        let index = self.node(index)?;
-        Ok(self.resize(index, bits, 32, false))
-    }
-
-    pub(super) fn extract_element(&mut self, inst: &Inst) -> Lowered {
-        let (ty, index) = (self.type_of(inst.operand(0)), self.lane_index(inst.operand(1))?);
-        let lanes = self.parts(inst.operand(0))?;
-        if let Some(index) = self.as_constant(index) {
-            return Ok(self.permuted(&lanes, &[u32::try_from(index).ok()]));
-        }
-        self.note("dynamic-index", "The lane is not a constant, so every candidate is compared with it.");
-        if !self.is_packed(ty) {
-            return Ok(smallvec![pick(self, &lanes, index)]);
-        }
-        let lane_bits = self.scalar_bits(ty);
-        let offset = self.shl(index, lane_bits.ilog2());
-        let dwords = self.pack(ty, &lanes);
-        let dword_index = self.lshr(offset, 5);
-        let dword = pick(self, &dwords, dword_index);
-        Ok(smallvec![self.lshr(dword, offset)])
-    }
-
-    pub(super) fn insert_element(&mut self, inst: &Inst) -> Lowered {
-        let (mut lanes, element) = (self.parts(inst.operand(0))?, self.node(inst.operand(1))?);
-        let index = self.lane_index(inst.operand(2))?;
-        if let Some(index) = self.as_constant(index) {
-            lanes.get_mut(index as usize).into_iter().for_each(|lane| *lane = element);
-            return Ok(lanes);
-        }
-        self.note("dynamic-index", "The lane is not a constant, so every candidate is compared with it.");
-        for (at, lane) in (0u32..).zip(&mut lanes) {
-            let is_here = self.compare(IntPredicate::Eq, index, at);
-            *lane = self.select_scalar(is_here, element, *lane);
-        }
-        Ok(lanes)
     }
 
     pub(super) fn shuffle(&mut self, inst: &Inst, mask: &[Option<u32>]) -> Lowered {
@@ -119,7 +70,7 @@ impl Lowering<'_> {
     }
 
     /// The lanes with these indices. One that is missing is undefined.
-    fn permuted(&mut self, lanes: &[Node], indices: &[Option<u32>]) -> Parts {
+    pub(super) fn permuted(&mut self, lanes: &[Node], indices: &[Option<u32>]) -> Parts {
         let ty = self.ty(lanes[0]);
         let lane = |index: Option<u32>| lanes.get(index? as usize).copied();
         indices.iter().map(|&index| lane(index).unwrap_or_else(|| self.undef(ty))).collect()

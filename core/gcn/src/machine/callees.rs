@@ -5,12 +5,15 @@ use wavelens_ir::{GlobalId, Linkage, RemarkKind};
 use crate::Context;
 use crate::abi::{Callee, Convention, RETURN_ADDRESS};
 use crate::isa::Op;
-use crate::mir::{Detail, Function, PerClass, Physical, RegClass};
+use crate::mir::{Detail, Function, Kind, PerClass, Physical, RegClass};
 
 const RULE: &str = "callee-registers";
 
 /// What the callers of this allocated function may rely on.
 pub fn summarise(function: &Function, convention: Convention) -> Callee {
+    if function.kind != Kind::Callable {
+        return convention.into();
+    }
     let mut untouched_from = PerClass::<u8>::default();
     let mut raise = |class: RegClass, end: u8| untouched_from[class] = untouched_from[class].max(end);
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
@@ -37,7 +40,9 @@ pub fn narrow_calls(function: &mut Function, context: &mut Context) {
     let calls = function.blocks.values_mut().flat_map(|block| &mut block.insts).filter(|inst| inst.op == Op::p_call);
     for call in calls {
         let Some(id) = call.origin.and_then(|origin| context.module.callee(&context.source[origin])) else { continue };
-        let Some(&callee) = context.callees.get(&id).filter(|_| is_final(context, id)) else { continue };
+        let Some(&callee) = context.callees.and_then(|known| known.get(&id)).filter(|_| is_final(context, id)) else {
+            continue;
+        };
         if callee == call.callee() {
             continue;
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use crate::isa::Op;
@@ -16,15 +17,13 @@ pub struct Dwords {
 
 impl Dwords {
     pub fn new(function: &Function) -> Self {
-        let mut dwords = Self {
-            first: Vec::with_capacity(function.vregs.len()),
-            owners: Vec::with_capacity(2 * function.vregs.len()),
-        };
+        let mut first = Vec::with_capacity(function.vregs.len());
+        let mut owners = Vec::with_capacity(2 * function.vregs.len());
         for (vreg, data) in &function.vregs {
-            dwords.first.push(dwords.owners.len());
-            dwords.owners.extend(std::iter::repeat_n(vreg, data.width.into()));
+            first.push(owners.len());
+            (0..data.width).for_each(|_| owners.push(vreg));
         }
-        dwords
+        Self { first, owners }
     }
 
     pub fn count(&self) -> usize {
@@ -33,6 +32,11 @@ impl Dwords {
 
     pub fn first(&self, vreg: VReg) -> usize {
         self.first[vreg.index()]
+    }
+
+    pub fn register(&self, function: &Function, dword: usize) -> Reg {
+        let vreg = self.owners[dword];
+        Reg::Virtual { vreg, class: function.vregs[vreg].class, offset: (dword - self.first(vreg)) as u8, width: 1 }
     }
 
     /// Empty for a physical register.
@@ -79,8 +83,8 @@ pub fn live_out(
     let mut defines = vec![u32::MAX; function.blocks.len()];
     let mut enters = defines.clone();
     let mut ends = Vec::new();
-    for mentions in mentions(function, dwords).chunk_by(|a, b| a.0 == b.0) {
-        let dword = mentions[0].0;
+    let mentions = Mentions::new(function, dwords);
+    for dword in mentions.crossing_dwords() {
         let vreg = dwords.owners[dword as usize];
         let follows_lanes = function.vregs[vreg].class.is_per_lane() && !whole_wave(vreg);
         let mut enter = |block: Block, ends: &mut Vec<_>| {
@@ -88,7 +92,7 @@ pub fn live_out(
                 ends.extend(function.blocks[block].preds.iter().map(|&pred| (pred, Some(block))));
             }
         };
-        for &(_, mention, block) in mentions {
+        for (mention, block) in mentions.of(dword) {
             match mention {
                 Mention::Defined => defines[block.index()] = dword,
                 Mention::ReadOnEntry => enter(block, &mut ends),
@@ -97,6 +101,9 @@ pub fn live_out(
         }
         while let Some((block, successor)) = ends.pop() {
             if live_out[block].last() != Some(&dword) {
+                if live_out[block].is_empty() {
+                    live_out[block].reserve(USUALLY_LIVE);
+                }
                 live_out[block].push(dword);
             }
             match heads[block.index()] {
@@ -111,37 +118,72 @@ pub fn live_out(
     live_out
 }
 
-/// Sorted by dword, and only for the dwords that cross a block's edge.
-fn mentions(function: &Function, dwords: &Dwords) -> Vec<(u32, Mention, Block)> {
-    let mut mentions = Vec::with_capacity(2 * dwords.count());
-    let mut seen_in = vec![None; dwords.count()];
-    let mut crosses = vec![false; dwords.count()];
-    for (block, data) in &function.blocks {
-        for inst in &data.insts {
-            if inst.op == Op::p_phi {
-                for (reg, &pred) in
-                    inst.uses.iter().zip(&data.preds).filter_map(|(from, pred)| Some((from.reg()?, pred)))
-                {
-                    mentions.extend(dwords.of(reg).map(|dword| (dword as u32, Mention::ReadByPhiAfter, pred)));
-                    crosses[dwords.of(reg)].fill(true);
-                }
-            } else {
-                inst.read_regs().flat_map(|reg| dwords.of(reg)).for_each(|dword| {
-                    if seen_in[dword].replace(block) != Some(block) {
-                        mentions.push((dword as u32, Mention::ReadOnEntry, block));
-                        crosses[dword] = true;
+/// Room for so many dwords is made at once.
+const USUALLY_LIVE: usize = 32;
+
+/// The blocks that define each dword, or read it from another. Those of one dword are a linked list.
+struct Mentions {
+    dwords: Vec<Mentioned>,
+    /// Each with the place of the dword's mention before it.
+    all: Vec<(Mention, Block, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Mentioned {
+    latest: u32,
+    /// The last block that defined it or read it on entry.
+    seen_in: PackedOption<Block>,
+    crosses_an_edge: bool,
+}
+
+impl Mentions {
+    fn new(function: &Function, dwords: &Dwords) -> Self {
+        let unmentioned = Mentioned { latest: u32::MAX, seen_in: None.into(), crosses_an_edge: false };
+        let mut mentions =
+            Self { dwords: vec![unmentioned; dwords.count()], all: Vec::with_capacity(2 * dwords.count()) };
+        for (block, data) in &function.blocks {
+            for inst in &data.insts {
+                if inst.op == Op::p_phi {
+                    for (from, &pred) in inst.uses.iter().zip(&data.preds) {
+                        let read = from.reg().map_or(0..0, |reg| dwords.of(reg));
+                        read.for_each(|dword| mentions.add(dword, Mention::ReadByPhiAfter, pred));
                     }
-                });
+                } else {
+                    inst.read_regs().for_each(|reg| mentions.add_once(dwords.of(reg), Mention::ReadOnEntry, block));
+                }
+                for &reg in &inst.defs {
+                    for dword in dwords.of(reg) {
+                        mentions.dwords[dword].seen_in = block.into();
+                        mentions.add(dword, Mention::Defined, block);
+                    }
+                }
             }
-            inst.defs.iter().flat_map(|&reg| dwords.of(reg)).for_each(|dword| {
-                seen_in[dword] = Some(block);
-                mentions.push((dword as u32, Mention::Defined, block));
-            });
+        }
+        mentions
+    }
+
+    fn add_once(&mut self, dwords: Range<usize>, mention: Mention, block: Block) {
+        for dword in dwords {
+            if std::mem::replace(&mut self.dwords[dword].seen_in, block.into()) != block.into() {
+                self.add(dword, mention, block);
+            }
         }
     }
-    mentions.retain(|mention| crosses[mention.0 as usize]);
-    mentions.sort_unstable_by_key(|&(dword, mention, block)| {
-        u64::from(dword) << 32 | (mention as u64) << 30 | u64::from(block.as_u32())
-    });
-    mentions
+
+    fn add(&mut self, dword: usize, mention: Mention, block: Block) {
+        let mentioned = &mut self.dwords[dword];
+        mentioned.crosses_an_edge |= !matches!(mention, Mention::Defined);
+        let earlier = std::mem::replace(&mut mentioned.latest, self.all.len() as u32);
+        self.all.push((mention, block, earlier));
+    }
+
+    fn crossing_dwords(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.dwords).filter(|(_, mentioned)| mentioned.crosses_an_edge).map(|(dword, _)| dword)
+    }
+
+    fn of(&self, dword: u32) -> impl Iterator<Item = (Mention, Block)> {
+        let at = |place: u32| self.all.get(place as usize);
+        let list = std::iter::successors(at(self.dwords[dword as usize].latest), move |&&(.., earlier)| at(earlier));
+        list.map(|&(mention, block, _)| (mention, block))
+    }
 }

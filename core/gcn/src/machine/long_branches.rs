@@ -15,6 +15,8 @@ use crate::mir::{Block, BlockData, Dual, Function, Inst, Operand};
 const REACH: usize = 128 << 10;
 /// An island follows each stretch of this many bytes.
 const STRETCH: usize = 32 << 10;
+/// The most bytes that must stay together, which a full clause takes.
+const LONGEST_UNCUT: usize = 576;
 /// A hop crosses at most two islands and a stretch, or two stretches and an island.
 const MOST_HOPS: usize = (REACH - STRETCH) / 2 / 4 - 64;
 
@@ -101,6 +103,7 @@ pub fn relax(function: &mut Function, subtarget: &Subtarget) -> Result<(), Refus
 fn cut(function: &mut Function, family: Family) -> (Vec<Vec<BlockData>>, Vec<(usize, usize)>) {
     let (mut done, mut stretch, mut homes) = (Vec::new(), Vec::new(), Vec::new());
     let mut size = 0;
+    let mut left_in_clause = 0u64;
     for (_, mut block) in std::mem::take(&mut function.blocks) {
         homes.push((done.len(), stretch.len()));
         for inst in std::mem::take(&mut block.insts) {
@@ -108,7 +111,12 @@ fn cut(function: &mut Function, family: Family) -> (Vec<Vec<BlockData>>, Vec<(us
             let is_inside_address = inst.op == Op::s_waitcnt_depctr
                 || inst.op == Op::s_sext_i32_i16 && family == Family::Gfx12
                 || inst.uses.iter().any(|operand| matches!(operand, Operand::Symbol { .. }));
-            if size >= STRETCH - 64 && !is_inside_address && inst.modifiers.dual != Some(Dual::Second) {
+            let can_cut = !is_inside_address && left_in_clause == 0 && inst.modifiers.dual != Some(Dual::Second);
+            left_in_clause = match (inst.op, inst.uses.first()) {
+                (Op::s_clause, Some(&Operand::Const(more))) => more + 1,
+                _ => left_in_clause.saturating_sub(1),
+            };
+            if size >= STRETCH - LONGEST_UNCUT && can_cut {
                 let rest = BlockData { loop_depth: block.loop_depth, ..BlockData::default() };
                 stretch.push(std::mem::replace(&mut block, rest));
                 done.push(std::mem::take(&mut stretch));

@@ -4,12 +4,15 @@ mod callees;
 mod control_flow;
 mod dataflow;
 mod def_use;
+mod delay_alu;
 mod divergence;
 mod dual_issue;
 mod emit;
 mod expand;
 mod frame;
+mod hard_clauses;
 mod hazards;
+mod indexing;
 mod inline_asm;
 mod listing;
 mod live_registers;
@@ -37,15 +40,17 @@ use wavelens_target::Subtarget;
 
 pub use self::def_use::DefUse;
 pub use self::divergence::{Cause, Divergence, Verdict, branches_on_exec, is_bitwise};
-pub use self::emit::{LACKS_LAUNCH_REGISTERS, emit_module, lacks_launch_registers};
+pub use self::emit::{LACKS_LAUNCH_REGISTERS, Printed, emit_module, lacks_launch_registers};
 pub use self::listing::listing;
 pub use self::live_registers::LiveRegisters;
 pub use self::paths::{Worklist, flow_forward};
 pub use self::pressure::Pressure;
 pub use self::program::{Program, Routine, Written};
+pub use self::regalloc::AllocationChecker;
 use self::registers::Wave;
 pub use self::resources::{Usage, figures, stack_overflows};
 use crate::abi::{Callee, CodeObjectVersion};
+use crate::isa::Op;
 use crate::mir::Function;
 use crate::selection::warn_of_foreign_instructions;
 use crate::{Context, Failure, Line, Refusal};
@@ -93,6 +98,7 @@ pub(crate) fn allocate_registers(function: &mut Function, context: &mut Context)
 
 pub(crate) fn lower_control_flow(function: &mut Function, context: &mut Context) -> Result<(), Failure> {
     control_flow::lower(function, context);
+    indexing::expand(function, context);
     trap::simulate(function, context);
     Ok(())
 }
@@ -128,6 +134,24 @@ pub(crate) fn separate_hazards(function: &mut Function, context: &mut Context) -
     hazards::separate(function, context);
     expand::settle_addresses(function);
     dual_issue::part_separated(function);
+    Ok(())
+}
+
+pub(crate) fn has_hard_clauses(subtarget: &Subtarget) -> bool {
+    hard_clauses::longest(subtarget).is_some()
+}
+
+pub(crate) fn insert_hard_clauses(function: &mut Function, context: &mut Context) -> Result<(), Failure> {
+    hard_clauses::insert(function, context);
+    Ok(())
+}
+
+pub(crate) fn has_delay_alu(subtarget: &Subtarget) -> bool {
+    Op::s_delay_alu.info().exists_on(subtarget.family())
+}
+
+pub(crate) fn insert_delay_alu(function: &mut Function, context: &mut Context) -> Result<(), Failure> {
+    delay_alu::insert(function, context);
     Ok(())
 }
 

@@ -15,17 +15,19 @@ enum Value {
 /// What each register holds: a vector one, in the lanes that are on.
 struct Contents {
     wave: Wave,
-    values: [Option<Value>; UNITS],
+    values: Vec<Option<Value>>,
+    /// The units that may have a value, so that forgetting all is quick.
+    known: Vec<usize>,
     unknowns: u32,
 }
 
 /// Follows each run of blocks that can only be entered from the one before. Returns how many copies went.
 pub fn delete(function: &mut Function, wave: Wave) -> usize {
-    let mut contents = Contents { wave, values: [None; UNITS], unknowns: 0 };
+    let mut contents = Contents { wave, values: vec![None; UNITS], known: Vec::new(), unknowns: 0 };
     let mut deleted = 0;
     for (block, data) in &mut function.blocks {
         if !matches!(data.preds[..], [only] if only.index() + 1 == block.index()) {
-            contents.values.fill(None);
+            contents.forget_all();
         }
         deleted += data.insts.len();
         data.insts.retain(|inst| contents.is_changed_by(inst));
@@ -45,8 +47,14 @@ impl Contents {
         if let Operand::Const(bits) = operand {
             return Some(Value::Constant(bits));
         }
+        let unit = unit(operand.reg()?)?;
         self.unknowns += 1;
-        Some(*self.values[unit(operand.reg()?)?].get_or_insert(Value::Unknown(self.unknowns)))
+        self.known.push(unit);
+        Some(*self.values[unit].get_or_insert(Value::Unknown(self.unknowns)))
+    }
+
+    fn forget_all(&mut self) {
+        self.known.drain(..).for_each(|unit| self.values[unit] = None);
     }
 
     /// Takes in an instruction. Returns false if it changes nothing.
@@ -54,13 +62,17 @@ impl Contents {
         if inst.op == Op::p_copy
             && let (Some(to), Some(value)) = (unit(inst.defs[0]), self.value(inst.uses[0]))
         {
+            self.known.push(to);
             return self.values[to].replace(value) != Some(value);
+        }
+        if self.known.is_empty() {
+            return true;
         }
         // These only switch lanes off.
         let narrows = matches!(inst.op, Op::p_if | Op::p_if_else);
         let writes = self.wave.writes(inst);
         if inst.op.has(Flags::SIDE_EFFECTS) || !narrows && writes.iter().any(|it| it.overlaps(self.wave.exec())) {
-            self.values.fill(None);
+            self.forget_all();
         }
         writes.iter().for_each(|&written| self.values[units(written)].fill(None));
         true

@@ -65,10 +65,11 @@ impl Usage {
     }
 
     pub fn count_instructions(&mut self, function: &Function, context: &Context) {
+        let is_native = context.is_native();
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
             self.instructions += u32::from(inst.modifiers.dual != Some(Dual::Second));
             self.foreign_instructions +=
-                u32::from(hardware_obstacle(inst, context.subtarget, context.options).is_some());
+                u32::from(!is_native && hardware_obstacle(inst, context.subtarget, context.options).is_some());
         }
     }
 

@@ -67,3 +67,19 @@ pub fn rewrite_some(function: &mut Function, picks: impl Fn(&Inst) -> bool, mut 
         function.blocks[block].insts = rewriter.out;
     }
 }
+
+/// Puts an `op` with each of these immediates before the instruction at its position. The positions ascend.
+pub fn insert_hints(function: &mut Function, block: Block, op: Op, hints: impl ExactSizeIterator<Item = (usize, u64)>) {
+    if hints.len() == 0 {
+        return;
+    }
+    let mut hints = hints.peekable();
+    let mut position = 0;
+    rewrite_block(function, block, hints.len(), |out, inst| {
+        if let Some((_, immediate)) = hints.next_if(|&(before, _)| before == position) {
+            out.emit(op, &[], &[Operand::Const(immediate)]);
+        }
+        out.keep(inst);
+        position += 1;
+    });
+}

@@ -1,5 +1,6 @@
 //! Picks the shortest encoding that the allocated operands allow.
 
+use smallvec::SmallVec;
 use wavelens_model::Options;
 use wavelens_target::Subtarget;
 
@@ -36,7 +37,7 @@ const COMPARISONS: [(Op, Op, bool); 16] = [
 pub fn shrink(function: &mut Function, subtarget: &Subtarget, options: &Options) -> usize {
     let shrinker = Shrinker { subtarget, options };
     let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
-    insts.filter_map(|inst| shrinker.shorter(inst).map(|shorter| *inst = shorter)).count()
+    insts.map(|inst| usize::from(shrinker.shorten(inst))).sum()
 }
 
 struct Shrinker<'a> {
@@ -52,19 +53,22 @@ fn half_literal(operand: Operand, signed: bool) -> Option<Operand> {
 }
 
 impl Shrinker<'_> {
-    fn shorter(&self, inst: &Inst) -> Option<Inst> {
-        match inst.op.format() {
+    fn shorten(&self, inst: &mut Inst) -> bool {
+        let shorter = match inst.op.format() {
             Format::Sop1 | Format::Sop2 | Format::Sopc => self.scalar(inst),
             Format::Vop3 => self.multiply_add(inst),
-            Format::Vop1 | Format::Vop2 | Format::Vopc => self.short(inst.clone()),
+            Format::Vop1 | Format::Vop2 | Format::Vopc => return self.use_short_encoding(inst),
             _ => None,
-        }
+        };
+        shorter.map(|shorter| *inst = shorter).is_some()
+    }
+
+    fn is_legal(&self, inst: &Inst) -> bool {
+        inst.op.is_available(self.subtarget, self.options) && operands_are_legal(inst, self.subtarget, self.options)
     }
 
     fn checked(&self, inst: Inst) -> Option<Inst> {
-        let is_legal = inst.op.is_available(self.subtarget, self.options)
-            && operands_are_legal(&inst, self.subtarget, self.options);
-        is_legal.then_some(inst)
+        self.is_legal(&inst).then_some(inst)
     }
 
     fn scalar(&self, inst: &Inst) -> Option<Inst> {
@@ -84,17 +88,28 @@ impl Shrinker<'_> {
         self.checked(Inst { op, uses, tied, ..inst.clone() })
     }
 
-    fn short(&self, mut inst: Inst) -> Option<Inst> {
-        let (info, modifiers) = (inst.op.info(), inst.modifiers);
-        if info.is_short(&inst) || modifiers.dpp.is_some() || modifiers.sdwa.is_some() {
-            return None;
+    /// Leaves the instruction as it was if its operands do not fit.
+    fn use_short_encoding(&self, inst: &mut Inst) -> bool {
+        let info = inst.op.info();
+        if info.is_short(inst) || inst.modifiers.dpp.is_some() || inst.modifiers.sdwa.is_some() {
+            return false;
         }
-        inst.modifiers.encoding = Encoding::Short;
-        if inst.uses.get(1).is_some_and(|second| !second.is_vector()) {
-            inst.op = info.commuted.filter(|_| modifiers == Modifiers::default())?;
+        let commutes = inst.uses.get(1).is_some_and(|second| !second.is_vector());
+        if commutes {
+            let Some(commuted) = info.commuted.filter(|_| inst.modifiers == Modifiers::default()) else { return false };
+            inst.op = commuted;
             inst.uses.swap(0, 1);
         }
-        self.checked(inst).filter(|inst| inst.op.info().has_short(self.subtarget.family()))
+        inst.modifiers.encoding = Encoding::Short;
+        let fits = inst.op.info().has_short(self.subtarget.family()) && self.is_legal(inst);
+        if !fits {
+            inst.op = info.op;
+            inst.modifiers.encoding = Encoding::Long;
+            if commutes {
+                inst.uses.swap(0, 1);
+            }
+        }
+        fits
     }
 
     fn multiply_add(&self, inst: &Inst) -> Option<Inst> {
@@ -102,10 +117,13 @@ impl Shrinker<'_> {
         let &[a, b, addend] = &inst.uses[..] else { return None };
         let (a, b) = if b.is_vector() { (a, b) } else { (b, a) };
         let is_literal = |operand| matches!(operand, Operand::Const(bits) if !is_inline_constant(bits, Type::F32));
-        let form = |op, uses: &[Operand], tied| Inst { op, uses: uses.into(), tied, ..inst.clone() };
+        let form = |op, uses: &[Operand], tied| Inst { op, uses: SmallVec::from_slice(uses), tied, ..inst.clone() };
         match () {
             () if inst.modifiers != Modifiers::default() => None,
-            () if addend == inst.defs[0].into() => self.short(form(to_result, &[a, b], Some(addend))),
+            () if addend == inst.defs[0].into() => {
+                let mut in_place = form(to_result, &[a, b], Some(addend));
+                self.use_short_encoding(&mut in_place).then_some(in_place)
+            }
             () if is_literal(addend) => self.checked(form(add_literal, &[a, b, addend], None)),
             () if is_literal(a) => self.checked(form(by_literal, &[b, a, addend], None)),
             () => None,

@@ -10,7 +10,7 @@ use crate::isa::{CachePolicy, Counter, Op, Waits};
 
 /// `defs` then `uses` are the operands in the order of the long encoding's assembly, so a compare's result, a carry
 /// and `v_cndmask_b32`'s mask are explicit. SCC, exec, M0 and `v_div_fmas`'s VCC are implicit: the table has them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Inst {
     pub op: Op,
     pub defs: SmallVec<[Reg; 2]>,
@@ -23,6 +23,13 @@ pub struct Inst {
     /// Kept through every step, for diffs. [`Function::inst`](super::Function::inst) hands them out.
     pub id: u32,
     pub origin: Option<InstId>,
+}
+
+/// A `SmallVec`'s own `clone` goes element by element.
+impl Clone for Inst {
+    fn clone(&self) -> Self {
+        Self { defs: SmallVec::from_slice(&self.defs), uses: SmallVec::from_slice(&self.uses), ..*self }
+    }
 }
 
 impl Inst {
@@ -50,6 +57,14 @@ impl Inst {
             // A register adds to the count, so nothing is known.
             _ => Waits::NONE,
         })
+    }
+
+    /// An [indexed](Detail::Indexed) move as assembly writes it.
+    pub fn without_tuple(&self) -> Inst {
+        let mut encoded = Inst { tied: None, ..self.clone() };
+        encoded.modifiers.detail = Detail::None;
+        encoded.regs_mut().for_each(|reg| *reg = reg.part(0, 1));
+        encoded
     }
 
     /// The registers among its operands, the tied one included.
@@ -125,6 +140,8 @@ pub enum Detail {
     TruthTable(u8),
     /// Of a conversion from an 8-bit float on gfx12: the byte of the source.
     ByteSelect(u8),
+    /// Of a move that is indexed at run time. It names the whole tuple, though only the first register is encoded.
+    Indexed,
     /// Of an MFMA.
     Matrix(MatrixControls),
     /// Of a stand-in for a line of assembly that cannot be read. Its `op` tells only which unit runs it.

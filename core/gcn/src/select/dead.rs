@@ -12,7 +12,11 @@ pub fn read_vregs(inst: &Inst) -> impl Iterator<Item = VReg> {
 pub fn count_uses(function: &Function) -> SecondaryMap<VReg, u32> {
     let mut uses = SecondaryMap::new();
     uses.resize(function.vregs.len());
-    function.blocks.values().flat_map(|block| &block.insts).flat_map(read_vregs).for_each(|vreg| uses[vreg] += 1);
+    for block in function.blocks.values() {
+        for inst in &block.insts {
+            read_vregs(inst).for_each(|vreg| uses[vreg] += 1);
+        }
+    }
     uses
 }
 

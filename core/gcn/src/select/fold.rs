@@ -82,11 +82,13 @@ fn with_added(insts: Vec<Inst>, added: &mut Vec<(usize, Inst)>) -> Vec<Inst> {
 
 impl Folder<'_, '_> {
     fn fold(&mut self, inst: &mut Inst) {
-        let mut candidates: SmallVec<[VReg; 3]> =
-            open_places(inst).map(|(_, vreg)| vreg).filter(|&vreg| self.copied[vreg].is_some()).collect();
-        if candidates.is_empty() {
+        let is_copied =
+            |operand: &Operand| operand.reg().and_then(Reg::vreg).is_some_and(|it| self.copied[it].is_some());
+        if !inst.uses.iter().any(is_copied) {
             return;
         }
+        let mut candidates: SmallVec<[VReg; 3]> =
+            open_places(inst).map(|(_, vreg)| vreg).filter(|&vreg| self.copied[vreg].is_some()).collect();
         // First the copies that have the best chance of going away, and of those the constants, which may be inline.
         let is_constant = |vreg| matches!(self.copied[vreg], Some(Operand::Const(_)));
         wavelens_model::sort_by_key(&mut candidates, |&vreg| {
@@ -118,9 +120,9 @@ impl Folder<'_, '_> {
         let (subtarget, options) = (self.context.subtarget, self.context.options);
         let legal = |inst: Inst| check_operands(&inst, subtarget, options).map(|()| inst);
         let direct = substituted(inst, vreg, source);
-        let reason = match legal(direct.clone()) {
+        let reason = match check_operands(&direct, subtarget, options) {
             Err(reason @ (Illegal::Literal(_) | Illegal::TwoLiterals)) => reason,
-            outcome => return outcome,
+            outcome => return outcome.map(|()| direct),
         };
         if let Some(short) = in_short_encoding(direct)
             .filter(|short| short.op.is_available(subtarget, options))

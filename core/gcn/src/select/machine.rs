@@ -61,6 +61,19 @@ impl Selector<'_> {
         result.map_or_else(Dwords::new, split)
     }
 
+    pub(super) fn indexed(&mut self, node: Node) -> Dwords {
+        let data = &self.graph[node];
+        let tuple = self.register(&self.dwords(data.args[0]), data.bank).into();
+        let element = data.args.get(2).map(|&element| self.register(&self.dwords(element), data.bank));
+        let result = self.function.new_reg(data.bank, self.width(data.ty));
+        self.set_physical(M0, data.args[1]);
+        match element {
+            Some(element) => self.push(Op::p_write_indexed, &[result], &[element.into()]).tied = Some(tuple),
+            None => _ = self.push(Op::p_read_indexed, &[result], &[tuple]),
+        }
+        split(result)
+    }
+
     /// It accumulates in place, unless C is zero: the result then needs no registers beforehand. gfx908
     /// accumulates only in AGPRs, and cannot take the constant.
     fn matrix_product(&mut self, node: Node, op: Op, machine: &Machine) -> Dwords {

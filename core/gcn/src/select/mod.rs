@@ -21,7 +21,7 @@ mod scalar;
 mod vector;
 mod whole_wave;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use wavelens_ir::{InstId, Module, RemarkKind};
@@ -40,13 +40,16 @@ use crate::steps::{Context, Refusal, Remark};
 /// Why a look-up in a table of instructions succeeds.
 const LEGAL: &str = "legalisation makes only operations that have an instruction";
 
+/// A table of a block's copies that has grown past this is not kept, since emptying it takes time in every later block.
+const USUAL_COPIES: usize = 64;
+
 /// Where each dword of a value is.
 pub type Dwords = SmallVec<[Operand; 2]>;
 
 pub struct Selected {
     pub function: Function,
     /// Where each node's value was put. A register's definition is gone if a pattern took over its work.
-    pub dwords: SecondaryMap<Node, Dwords>,
+    pub dwords: PrimaryMap<Node, Dwords>,
     pub remarks: Vec<Remark>,
 }
 
@@ -57,7 +60,7 @@ struct Selector<'a> {
     subtarget: &'a Subtarget,
     options: &'a Options,
     function: Function,
-    values: SecondaryMap<Node, Dwords>,
+    values: PrimaryMap<Node, Dwords>,
     wants_second_result: SecondaryMap<Node, bool>,
     second_results: FxHashMap<Node, Reg>,
     /// What each phi gets, in the order of its block's predecessors.
@@ -93,7 +96,7 @@ pub fn select(
         subtarget: context.subtarget,
         options: context.options,
         function,
-        values: SecondaryMap::new(),
+        values: graph.nodes.keys().map(|_| Dwords::new()).collect(),
         wants_second_result: SecondaryMap::new(),
         second_results: FxHashMap::default(),
         phi_operands: FxHashMap::default(),
@@ -107,13 +110,16 @@ pub fn select(
         remarks: context.is_listening().then(Vec::new),
         open_rules: Vec::new(),
     };
-    selector.values.resize(graph.nodes.len());
+    selector.function.vregs.reserve(graph.nodes.len());
     for &node in graph.blocks.values().flatten().filter(|&&node| graph[node].op == Opcode::SecondResult) {
         selector.wants_second_result[graph[node].args[0]] = true;
     }
     selector.choose_inputs();
     for block in selector.function.blocks.keys() {
-        (selector.block, selector.scc, selector.copies) = (block, None, FxHashMap::default());
+        selector.block = block;
+        selector.scc = None;
+        selector.copies.clear();
+        selector.copies.shrink_to(USUAL_COPIES);
         selector.code.reserve(graph.blocks[block].len() * 3 / 2 + 4);
         for &node in &graph.blocks[block] {
             selector.origin = graph[node].origin;
@@ -138,6 +144,7 @@ impl Selector<'_> {
             Opcode::Const(_) | Opcode::Undef => self.dwords(node),
             Opcode::Concat => data.args.iter().flat_map(|&arg| self.dwords(arg)).collect(),
             Opcode::Extract(start) => self.dwords(data.args[0])[start.into()..][..self.width(data.ty).into()].into(),
+            Opcode::ReadIndexed | Opcode::WriteIndexed => self.indexed(node),
             Opcode::LaneMask => self.scalar_dwords(data.args[0]),
             Opcode::FirstLane => self.scalar_dwords(data.args[0]),
             Opcode::SecondResult => self.second_result(node),
@@ -232,5 +239,8 @@ impl Selector<'_> {
 }
 
 fn split(reg: Reg) -> Dwords {
-    (0..reg.width()).map(|index| reg.part(index, 1).into()).collect()
+    match reg.width() {
+        1 => SmallVec::from_buf_and_len([reg.into(); 2], 1),
+        width => (0..width).map(|index| reg.part(index, 1).into()).collect(),
+    }
 }

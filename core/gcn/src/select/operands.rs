@@ -53,6 +53,9 @@ pub(super) use sources;
 /// The register that these dwords make up, if they lie in order and aligned.
 pub fn as_register(dwords: &[Operand], subtarget: &Subtarget) -> Option<Reg> {
     let (first, width) = (dwords[0].reg()?, dwords.len() as u8);
+    if width == 1 && first.width() == 1 {
+        return Some(first);
+    }
     let aligned = match first {
         Reg::Virtual { class, offset, .. } => u16::from(offset) % class.limits(subtarget).alignment(width) == 0,
         Reg::Physical(_) => true,
@@ -146,7 +149,21 @@ impl Selector<'_> {
         }
     }
 
+    /// Most sources are one dword that is already in the kind of register that their place takes.
+    fn register_in_place(&self, source: Source, slot: Slot) -> Option<Reg> {
+        let dword = match source {
+            Source::Node(node) if self.values[node].len() == 1 => self.values[node][0],
+            Source::Part(node, index) => *self.values[node].get(usize::from(index))?,
+            _ => return None,
+        };
+        let takes_vector = matches!(slot.class, Class::Any | Class::Vgpr | Class::Address);
+        dword.reg().filter(|reg| reg.class() == if takes_vector { RegClass::Vector } else { RegClass::Scalar })
+    }
+
     fn operand(&mut self, source: Source, slot: Slot, takes_literal: bool) -> Operand {
+        if let Some(reg) = self.register_in_place(source, slot) {
+            return reg.into();
+        }
         let dwords = self.source_dwords(source, slot.ty.dwords(self.subtarget.wave_size()));
         let constant = as_constant(&dwords).map(|bits| as_read(bits, slot.ty));
         let ty = match slot.ty {
@@ -189,12 +206,12 @@ impl Selector<'_> {
             uses.push(operand);
         }
         let wave_size = self.subtarget.wave_size();
-        let result = |slot: &Slot| {
+        let mut defs = SmallVec::<[Reg; 2]>::new();
+        for slot in def_slots {
             let class =
                 if matches!(slot.class, Class::Sgpr | Class::Scalar) { RegClass::Scalar } else { RegClass::Vector };
-            self.function.new_reg(class, slot.ty.dwords(wave_size))
-        };
-        let defs: SmallVec<[Reg; 2]> = def_slots.iter().map(result).collect();
+            defs.push(self.function.new_reg(class, slot.ty.dwords(wave_size)));
+        }
         self.push(op, &defs, &uses)
     }
 

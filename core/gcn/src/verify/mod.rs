@@ -62,6 +62,13 @@ pub fn verify(function: &Function, stage: Stage, subtarget: &Subtarget, options:
     verifier.violations
 }
 
+/// Only the rules of SSA form, which the finished code no longer shows.
+pub fn verify_definitions(function: &Function, subtarget: &Subtarget, options: &Options) -> Vec<Violation> {
+    let mut verifier = Verifier { function, stage: Stage::Ssa, subtarget, options, violations: Vec::new() };
+    verifier.check_ssa();
+    verifier.violations
+}
+
 struct Verifier<'a> {
     function: &'a Function,
     stage: Stage,
@@ -167,7 +174,7 @@ impl Verifier<'_> {
             }
             Reg::Physical(register) => register.index,
         };
-        if inst.op.format() == Format::Pseudo || first % limits.alignment(reg.width()) == 0 {
+        if reg.width() == 1 || inst.op.format() == Format::Pseudo || first % limits.alignment(reg.width()) == 0 {
             Ok(())
         } else {
             Err("a tuple of registers is not aligned")

@@ -25,7 +25,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     }
     worklist.reverse();
     let options = context.options;
-    let uniformity = Uniformity::new(context.module, function, context.subtarget, options.uniformity_precision);
+    let uniformity = Uniformity::of_lanes(context.module, function, context.subtarget, options.uniformity_precision);
     let mut made = FxHashMap::default();
     let mut trace = Trace { steps: Vec::new(), refusals: BTreeMap::new() };
     let mut detector = CycleDetector::default();

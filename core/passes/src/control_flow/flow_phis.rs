@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelens_analysis::{DomTree, Uniformity};
+use wavelens_analysis::{Cycles, DomTree, Uniformity};
 use wavelens_ir::{Block, ConstKind, Function, InstId, Module, Type, Value};
 
 use crate::{PassContext, edit};
 
 /// How many phis are tried as stand-ins for one.
 const MOST_CANDIDATES: usize = 8;
+/// How many of a value's users are looked at, to see whether it outlives a copy.
+const MOST_USERS: usize = 32;
 
 /// No value becomes less uniform by this.
 pub fn simplify(function: &mut Function, context: &mut PassContext, uniformity: &Uniformity) -> bool {
@@ -41,7 +43,7 @@ fn is_poison(module: &Module, value: Value) -> bool {
 /// Replaces a phi that has one value wherever it is defined, or notes it in `copies`.
 ///
 /// A uniform one must go: the wave runs *both* paths, and the one that carries poison may not overwrite the scalar
-/// register. A lane mask is cheaper unmerged. Any other stays if it is a single copy, for its shorter live range.
+/// register. A lane mask is cheaper unmerged. Any other stays if it is a single copy and ends the value's live range.
 fn fold(
     function: &mut Function,
     context: &mut PassContext,
@@ -66,7 +68,8 @@ fn fold(
     if !value.inst().is_none_or(is_above) {
         return false;
     }
-    if defined.len() == 1 && !is_uniform && function[phi].ty != Type::I1 {
+    let is_copy = defined.len() == 1 && !is_uniform && function[phi].ty != Type::I1;
+    if is_copy && !is_used_from(function, uniformity.cycles(), value, function.block_of(phi)) {
         copies.insert(phi.into(), value);
         return false;
     }
@@ -78,6 +81,18 @@ fn fold(
         edit::remove_if_dead(context.module, function, operand);
     }
     true
+}
+
+/// Whether a value is read in `block` or in one that the wave runs after it.
+fn is_used_from(function: &Function, cycles: &Cycles, value: Value, block: Block) -> bool {
+    let is_later = |other: Block| cycles.position(other) >= cycles.position(block);
+    function.users(value).iter().take(MOST_USERS).any(|&user| {
+        if function[user].is_phi() {
+            function[user].incoming().take(MOST_USERS).any(|(from, incoming)| incoming == value && is_later(from))
+        } else {
+            is_later(function.block_of(user))
+        }
+    })
 }
 
 /// A divergent phi gives way to another that agrees with it wherever it is not poison. Lanes that go round a loop and

@@ -26,7 +26,7 @@ const UNIFORM: &str = "amdgpu.uniform";
 const LEFT_UNIFORM: &str = "structurizecfg.uniform";
 
 fn uniformity(function: &Function, context: &PassContext) -> Uniformity {
-    Uniformity::new(context.module, function, context.subtarget, context.options.uniformity_precision)
+    Uniformity::of_lanes(context.module, function, context.subtarget, context.options.uniformity_precision)
 }
 
 fn has_choice(function: &Function, block: Block) -> bool {

@@ -1,6 +1,8 @@
 //! The passes that change the shape of loops.
 
 pub mod hints;
+mod recurrence;
+pub mod reduce;
 pub mod rotate;
 mod trips;
 pub mod unroll;

@@ -524,5 +524,5 @@ semantics! {
     Unmodelled =>
         [p_phi p_soft_waitcnt p_copy p_tuple p_address p_fence p_schedule_barrier p_inline_asm p_call p_enter_wwm
             p_leave_wwm p_begin_else p_end_cf p_jump p_branch p_if p_if_else p_else p_loop p_return p_unreachable
-            p_spill p_reload p_permlane16_swap p_permlane32_swap];
+            p_spill p_reload p_permlane16_swap p_permlane32_swap p_read_indexed p_write_indexed];
 }

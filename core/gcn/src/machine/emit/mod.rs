@@ -14,6 +14,7 @@ mod metadata;
 mod preload;
 mod symbols;
 
+use cranelift_entity::PrimaryMap;
 use wavelens_ir::{CallingConvention, FunctionHeader, Module};
 use wavelens_model::Feature;
 use wavelens_target::{Family, KernelArguments, Os, Subtarget};
@@ -29,6 +30,10 @@ const S_CODE_END: u32 = 0xbf9f_0000;
 /// The encoding of `s_nop 0`.
 const S_NOP: u32 = 0xbf80_0000;
 
+/// What is reserved for an instruction's text, and for the directives and metadata of a function.
+const BYTES_PER_LINE: usize = 36;
+const BYTES_AROUND_CODE: usize = 4096;
+
 pub const LACKS_LAUNCH_REGISTERS: &str = "code for PAL or Mesa, like any shader, lacks launch registers such as \
     SPI_PS_INPUT_ENA and the mapping of user data, so no driver can run it as it is";
 
@@ -37,10 +42,31 @@ pub fn lacks_launch_registers(convention: CallingConvention, os: Os) -> bool {
     convention.is_shader() || convention.is_kernel() && matches!(os, Os::Pal | Os::Mesa)
 }
 
+/// A function whose code has become text. Its instructions are given up, so that the next function has their memory.
+pub struct Printed {
+    pub compiled: Compiled,
+    code: String,
+    number: usize,
+}
+
+impl Printed {
+    /// `number` keeps its labels apart from those of the file's other functions.
+    pub fn new(mut compiled: Compiled, number: usize) -> Self {
+        let Compiled { function, subtarget, usage, .. } = &mut compiled;
+        let mut code = String::with_capacity(BYTES_PER_LINE * usage.instructions as usize);
+        preload::header(&mut code, function, subtarget, number);
+        append_code(&mut code, function, subtarget, number);
+        function.blocks = PrimaryMap::new();
+        Self { compiled, code, number }
+    }
+}
+
 /// A function to be written, and what is known of it only once all are compiled.
 struct Entry<'a> {
     module: &'a Module,
     compiled: &'a Compiled,
+    code: &'a str,
+    number: usize,
     header: &'a FunctionHeader,
     usage: Usage,
     version: CodeObjectVersion,
@@ -80,9 +106,9 @@ impl Entry<'_> {
 }
 
 /// Writes a whole file. `subtarget` is the module's; a function that is not among `functions` is left undefined.
-pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compiled]) -> String {
-    let instructions: u32 = functions.iter().map(|compiled| compiled.usage.instructions).sum();
-    let mut text = String::with_capacity(48 * instructions as usize);
+pub fn emit_module(module: &Module, subtarget: &Subtarget, printed: &[Printed]) -> String {
+    let functions: Vec<&Compiled> = printed.iter().map(|each| &each.compiled).collect();
+    let mut text = String::with_capacity(printed.iter().map(|each| each.code.len() + BYTES_AROUND_CODE).sum());
     let out = &mut text;
     // The file is for one processor, so its functions' own wins over the flags.
     let own = functions.first().map_or(subtarget, |first| &first.subtarget);
@@ -91,10 +117,10 @@ pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compile
     let subtarget = own;
     // A version that cannot be written has had every function refused.
     let version = CodeObjectVersion::of(module, subtarget).unwrap_or(CodeObjectVersion::V6);
-    let entries: Vec<Entry> = (functions.iter().zip(with_callees(functions)))
-        .filter_map(|(&compiled, usage)| {
+    let entries: Vec<Entry> = (printed.iter().zip(with_callees(&functions)))
+        .filter_map(|(Printed { compiled, code, number }, usage)| {
             let header = module.globals[compiled.function.source].as_function()?;
-            Some(Entry { module, compiled, header, usage, version })
+            Some(Entry { module, compiled, code, number: *number, header, usage, version })
         })
         .collect();
     if subtarget.os() == Os::Hsa {
@@ -109,8 +135,8 @@ pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compile
     if entries.iter().any(|entry| lacks_launch_registers(entry.header.convention, subtarget.os())) {
         line!(out, "; Note: {LACKS_LAUNCH_REGISTERS}.");
     }
-    for (number, entry) in entries.iter().enumerate() {
-        function(out, entry, number);
+    for entry in &entries {
+        function(out, entry);
     }
     // A file with no function in it is also written for a processor that has no family.
     if let Some(family) = Family::of(subtarget.processor())
@@ -134,7 +160,8 @@ pub fn emit_module(module: &Module, subtarget: &Subtarget, functions: &[&Compile
     text
 }
 
-fn function(out: &mut String, entry: &Entry, number: usize) {
+fn function(out: &mut String, entry: &Entry) {
+    let number = entry.number;
     let Compiled { function, subtarget, .. } = entry.compiled;
     let is_launched = function.kind != Kind::Callable;
     if is_launched && matches!(subtarget.os(), Os::Mesa | Os::Unknown) {
@@ -145,8 +172,7 @@ fn function(out: &mut String, entry: &Entry, number: usize) {
     symbols::declare(out, entry.module, function.source);
     let asked = entry.module.globals[function.source].align.map_or(0, u64::trailing_zeros);
     line!(out, "\t.p2align {}\n\t.type {name},@function\n{name}:", asked.max(if is_launched { 8 } else { 2 }));
-    preload::header(out, function, subtarget, number);
-    append_code(out, function, subtarget, number);
+    out.push_str(entry.code);
     line!(out, ".Lfunc_end{number}:\n\t.size {name}, .Lfunc_end{number}-{name}");
     if function.kind == Kind::Kernel && subtarget.os() == Os::Hsa {
         descriptor::kernel_descriptor(out, entry, &name);

@@ -1,6 +1,7 @@
 //! Finds a place for each group of one register class: the lowest that is free wherever the group is live.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::coalesce::Group;
 use super::occupancy::{Footprint, Occupancy};
@@ -11,8 +12,8 @@ use crate::mir::{Physical, RegClass};
 const FEWEST_WORTH_SAVING: u16 = 8;
 /// Bounds the work spent on packing a class more tightly, in groups placed.
 const REPACKING_EFFORT: usize = 6000;
-/// Whether each further attempt grants wishes first. More attempts than these hardly ever gain a register.
-const REPACKINGS: [bool; 3] = [true, true, false];
+/// More attempts than these hardly ever gain a register.
+const REPACKINGS: [Attempt; 3] = [Attempt::WishesFirst, Attempt::WishesFirst, Attempt::InOrder];
 
 /// One register class, and the groups that want a place in it.
 pub struct Problem<'a> {
@@ -25,6 +26,8 @@ pub struct Problem<'a> {
     pub named_top: u16,
     /// Every register, with those last that cost a save and a restore.
     pub by_cost: Vec<u16>,
+    /// The calls around which a group may be saved: their positions in order, and their weights.
+    pub calls: &'a [(usize, u32)],
 }
 
 pub struct Placement {
@@ -33,6 +36,18 @@ pub struct Placement {
     /// One more than the highest numbered register given out.
     pub top: u16,
     pub unassigned: Vec<usize>,
+    /// The groups whose place is free only between calls.
+    pub split: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Attempt {
+    WishesFirst,
+    InOrder,
+    /// Not everything fits. This many registers are kept for reloads.
+    Spilling {
+        margin: u16,
+    },
 }
 
 impl Problem<'_> {
@@ -43,9 +58,7 @@ impl Problem<'_> {
         let mut order: Vec<usize> = (0..self.groups.len()).filter(|&group| wanted(&self.groups[group])).collect();
         let enough = self.peak_pressure(&order).max(FEWEST_WORTH_SAVING);
         if enough <= self.limit.max(FEWEST_WORTH_SAVING) {
-            wavelens_model::sort_by_key(&mut order, |&group| {
-                (Reverse(self.groups[group].width()), self.groups[group].start())
-            });
+            self.sort_widest_first(&mut order);
             let best = self.pack(&mut order, enough);
             if best.unassigned.is_empty() {
                 return best;
@@ -56,22 +69,36 @@ impl Problem<'_> {
             let density = if group.spillable { (u64::from(group.weight) << 20) / group.size().max(1) } else { 0 };
             (group.spillable, Reverse(density), Reverse(group.width()), group.start())
         });
-        self.place(&order, 0, margin, false)
+        self.place(&order, 0, Attempt::Spilling { margin })
+    }
+
+    /// Groups of one width go by their start. This sort shows in a profile, so each key is packed with its group.
+    fn sort_widest_first(&self, order: &mut [usize]) {
+        const FIELD_BITS: u32 = 28;
+        let pack = |&index: &usize| {
+            let group = &self.groups[index];
+            (u64::from(!(group.width() as u8)) << FIELD_BITS | u64::from(group.start())) << FIELD_BITS | index as u64
+        };
+        let mut keys: Vec<u64> = order.iter().map(pack).collect();
+        keys.sort_unstable();
+        for (index, key) in order.iter_mut().zip(keys) {
+            *index = (key % (1 << FIELD_BITS)) as usize;
+        }
     }
 
     /// First fit, tried again with the groups that ended up too high moved to the front.
-    fn pack(&self, order: &mut [usize], enough: u16) -> Placement {
-        let mut best = self.place(order, enough, 0, true);
+    fn pack(&self, order: &mut Vec<usize>, enough: u16) -> Placement {
+        let mut best = self.place(order, enough, Attempt::WishesFirst);
         let mut last = best.places.clone();
-        for wishes_first in REPACKINGS.into_iter().take((REPACKING_EFFORT / order.len().max(1)).max(1)) {
+        for attempt in REPACKINGS.into_iter().take((REPACKING_EFFORT / order.len().max(1)).max(1)) {
             if best.unassigned.is_empty() && (best.top <= enough.max(self.named_top) || !self.class.is_per_lane()) {
                 break;
             }
             let goal = enough.max(best.top.saturating_sub(1));
-            wavelens_model::sort_by_key(order, |&group| {
-                last[group].is_some_and(|place| place + self.groups[group].width() <= goal)
-            });
-            let next = self.place(order, enough, 0, wishes_first);
+            let is_low = |&group: &usize| last[group].is_some_and(|place| place + self.groups[group].width() <= goal);
+            let (low, high): (Vec<usize>, Vec<usize>) = order.iter().copied().partition(is_low);
+            *order = [high, low].concat();
+            let next = self.place(order, enough, attempt);
             last.clone_from(&next.places);
             if (next.unassigned.len(), next.top) < (best.unassigned.len(), best.top) {
                 best = next;
@@ -82,19 +109,23 @@ impl Problem<'_> {
 
     fn peak_pressure(&self, groups: &[usize]) -> u16 {
         let mut changes = vec![0i32; self.taken.positions() + 1];
-        for segment in groups.iter().flat_map(|&group| self.groups[group].segments()) {
-            changes[segment.start as usize] += 1;
-            changes[segment.end as usize] -= 1;
+        for &group in groups {
+            self.groups[group].segments().for_each(|segment| {
+                changes[segment.start as usize] += 1;
+                changes[segment.end as usize] -= 1;
+            });
         }
         let (_, peak) = changes.iter().fold((0, 0), |(live, peak), change| (live + change, peak.max(live + change)));
         u16::try_from(peak).unwrap_or(u16::MAX)
     }
 
-    fn place(&self, order: &[usize], enough: u16, margin: u16, wishes_first: bool) -> Placement {
-        let placement = Placement { places: vec![None; self.groups.len()], top: 0, unassigned: Vec::new() };
-        let mut placer =
-            Placer { problem: self, taken: self.taken.clone(), footprint: Footprint::default(), placement };
-        if wishes_first {
+    fn place(&self, order: &[usize], enough: u16, attempt: Attempt) -> Placement {
+        let placement =
+            Placement { places: vec![None; self.groups.len()], top: 0, unassigned: Vec::new(), split: Vec::new() };
+        let taken = self.taken.with_rows(enough + enough / 4);
+        let mut placer = Placer { problem: self, taken, footprint: Footprint::default(), placement };
+        let margin = if let Attempt::Spilling { margin } = attempt { margin } else { 0 };
+        if attempt == Attempt::WishesFirst {
             for &group in order.iter().filter(|&&group| !self.groups[group].wishes.is_empty()) {
                 placer.place(group, |room| room.first(self.groups[group].wishes.iter().copied(), self.limit));
             }
@@ -113,14 +144,24 @@ impl Problem<'_> {
                 placer.placement.places[partner as usize]?.checked_add_signed(distance)
             };
             liked.clear();
-            liked.extend(group.partners.iter().filter_map(beside).take(8));
+            if !group.partners.is_empty() {
+                liked.extend(group.partners.iter().filter_map(beside).take(8));
+            }
             let without_growing = limit.min(enough.max(placer.placement.top));
             let found = placer.place(index, |room| {
                 room.first(group.wishes.iter().copied(), limit)
                     .or_else(|| room.first(liked.iter().copied(), without_growing))
                     .or_else(|| room.first(self.by_cost.iter().copied(), limit))
             });
-            if !found {
+            if found {
+                continue;
+            }
+            if matches!(attempt, Attempt::Spilling { .. })
+                && group.spillable
+                && placer.place_between_calls(index, limit)
+            {
+                placer.placement.split.push(index);
+            } else {
                 placer.placement.unassigned.push(index);
             }
         }
@@ -142,10 +183,38 @@ impl Placer<'_> {
         if self.placement.places[index].is_some() {
             return true;
         }
+        self.footprint.clear();
+        for (dword, segments) in (0..).zip(&self.problem.groups[index].dwords) {
+            for segment in segments {
+                self.taken.outline(&mut self.footprint, dword, segment.positions());
+            }
+        }
+        self.place_footprint(index, choose)
+    }
+
+    /// Gives a group a place that calls may overwrite, if saving it around them costs less than reloading it at each use.
+    fn place_between_calls(&mut self, index: usize, limit: u16) -> bool {
+        let Problem { groups, calls, by_cost, .. } = self.problem;
+        let mut crossings = 0;
+        self.footprint.clear();
+        for (dword, segments) in (0..).zip(&groups[index].dwords) {
+            for Range { mut start, end } in segments.iter().map(|segment| segment.positions()) {
+                let later = &calls[calls.partition_point(|&(call, _)| call < start)..];
+                for &(call, weight) in later.iter().take_while(|&&(call, _)| call < end) {
+                    self.taken.outline(&mut self.footprint, dword, start..call);
+                    start = call + 1;
+                    crossings += u64::from(weight);
+                }
+                self.taken.outline(&mut self.footprint, dword, start..end);
+            }
+        }
+        let cost_of_spilling = u64::from(groups[index].weight) * u64::from(groups[index].width());
+        (1..=cost_of_spilling / 2).contains(&crossings)
+            && self.place_footprint(index, |room| room.first(by_cost.iter().copied(), limit))
+    }
+
+    fn place_footprint(&mut self, index: usize, choose: impl FnOnce(&Room) -> Option<u16>) -> bool {
         let group = &self.problem.groups[index];
-        let dwords = (0..).zip(&group.dwords);
-        let ranges = dwords.flat_map(|(dword, segments)| segments.iter().map(move |it| (dword, it.positions())));
-        self.taken.outline(&mut self.footprint, ranges);
         let room = Room { group, taken: &self.taken, footprint: &self.footprint, reserved: &self.problem.reserved };
         let Some(place) = choose(&room) else { return false };
         self.taken.take(&self.footprint, place);
@@ -173,6 +242,7 @@ fn is_vcc(group: &Group, place: u16) -> bool {
 }
 
 impl Room<'_> {
+    #[inline]
     fn first(&self, places: impl IntoIterator<Item = u16>, limit: u16) -> Option<u16> {
         let (group, width) = (self.group, self.group.width());
         places.into_iter().find(|&index| {

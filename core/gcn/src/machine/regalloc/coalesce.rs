@@ -69,8 +69,11 @@ impl Groups {
         let groups = function.vregs.iter().map(|(vreg, data)| Group {
             class: data.class,
             alignment: data.class.limits(subtarget).alignment(data.width),
-            dwords: segments.by_ref().take(data.width.into()).collect(),
-            members: [vreg][..].into(),
+            dwords: match data.width {
+                1 => SmallVec::from_buf([segments.next().unwrap_or_default()]),
+                width => segments.by_ref().take(width.into()).collect(),
+            },
+            members: SmallVec::from_slice(&[vreg]),
             wishes: SmallVec::new(),
             partners: SmallVec::new(),
             weight: ranges.weights[vreg.index()],

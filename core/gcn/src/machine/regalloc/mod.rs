@@ -1,5 +1,5 @@
 //! Register allocation: constraints become copies, copies are coalesced, and the groups that result are packed into
-//! the registers of their class. What does not fit is moved to AGPRs or spilled, and the round is repeated.
+//! the registers of their class. What does not fit is split at calls, moved to AGPRs or spilled, and the round is repeated.
 
 mod agprs;
 mod assign;
@@ -9,6 +9,7 @@ mod isolate;
 mod occupancy;
 mod ranges;
 mod spill;
+mod split;
 
 use cranelift_entity::EntitySet;
 use wavelens_ir::RemarkKind;
@@ -32,12 +33,25 @@ use crate::{Context, Failure, Refusal};
 const FIRST_MARGIN: u16 = 4;
 const MARGIN_STEP: u16 = 2;
 
+const SPLIT_RULE: &str = "split-at-calls";
+
 /// The virtual registers that get special treatment.
 struct Roles {
     carriers: EntitySet<VReg>,
     whole_wave: EntitySet<VReg>,
     /// They stand in for a spilled register at one instruction.
     temporaries: EntitySet<VReg>,
+}
+
+/// Checks an allocation against the code before it. A program that never names [`Self::ON`] does not link the checker.
+#[derive(Clone, Copy)]
+pub struct AllocationChecker(fn(&Function, &Function, &Subtarget) -> Result<(), Failure>);
+
+impl AllocationChecker {
+    pub const ON: Self = Self(|before, after, subtarget| {
+        check::check(before, after, &reserved(after, subtarget))
+            .map_err(|(fault, block)| Failure::Internal(format!("bad register allocation in {block}: {fault}")))
+    });
 }
 
 /// What the frame must provide for.
@@ -52,7 +66,7 @@ pub struct Allocation {
 pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Allocation, Failure> {
     let subtarget = context.subtarget;
     let whole_wave = isolate::prepare(function, Wave::of(subtarget));
-    let original = context.verify_each.then(|| function.clone());
+    let original = context.allocation_checker.map(|checker| (checker, function.clone()));
     let mut roles = Roles { carriers: isolate::isolate(function), whole_wave, temporaries: EntitySet::new() };
     let requires_agprs = agprs::are_required(function);
     let limits = limits(subtarget, requires_agprs);
@@ -69,7 +83,9 @@ pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Alloca
         }
         let mut ranges = Ranges::new(function, &roles, subtarget);
         let mut undefined = ranges.undefined_copies.iter().peekable();
-        for (number, inst) in function.blocks.values_mut().flat_map(|block| &mut block.insts).enumerate() {
+        let up_to_last = ranges.undefined_copies.last().map_or(0, |last| last + 1);
+        let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
+        for (number, inst) in insts.take(up_to_last).enumerate() {
             if undefined.next_if_eq(&&number).is_some() {
                 inst.uses[0] = Operand::Undef;
             }
@@ -92,14 +108,27 @@ pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Alloca
         }
         let whole_wave = placed?;
         let preserved = round.preserved_scalars(function, &mut spills);
-        let Round { places, unassigned, .. } = round;
+        let Round { places, mut unassigned, mut split, .. } = round;
+        // A constant is cheaper to make again than to save.
+        unassigned.extend(
+            split.extract_if(.., |group| spill::is_constant(function, &ranges, &roles, &groups.groups[*group])),
+        );
         let lacks_vgprs = unassigned.iter().any(|&group| groups.groups[group].class == RegClass::Vector);
         if lacks_vgprs && limits.accumulator > 0 && !uses_agprs {
             uses_agprs = true;
             continue;
         }
+        let is_settled = unassigned.is_empty() && split.is_empty();
         if !unassigned.is_empty() {
             spill::spill(function, (&ranges, &groups), unassigned, &mut roles, &mut evictions, uses_agprs, context)?;
+        }
+        if !split.is_empty() {
+            let mut chosen = EntitySet::new();
+            chosen.extend(split.iter().flat_map(|&group| &groups.groups[group].members).copied());
+            split::around_calls(function, &chosen, &roles, &mut evictions.slots);
+            evictions.split += split.len();
+        }
+        if !is_settled {
             margin += MARGIN_STEP;
             continue;
         }
@@ -108,9 +137,8 @@ pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Alloca
             continue;
         }
         rename(function, &groups, &places);
-        if let Some(original) = &original {
-            check::check(original, function, &reserved(function, subtarget))
-                .map_err(|(fault, block)| Failure::Internal(format!("bad register allocation in {block}: {fault}")))?;
+        if let Some((AllocationChecker(check), original)) = &original {
+            check(original, function, subtarget)?;
         }
         for block in function.blocks.values_mut() {
             block.insts.retain(|inst| {
@@ -135,11 +163,14 @@ struct Round<'a> {
     groups: &'a [Group],
     limits: PerClass<u16>,
     callees_keep_agprs: bool,
+    splits_at_calls: bool,
     /// The function's own convention, if it must give callee-saved registers back.
     callee_saves: Option<Convention>,
     reserved: RegisterSet,
     places: Vec<Option<u16>>,
     unassigned: Vec<usize>,
+    /// The groups that have a place only if they are saved around calls.
+    split: Vec<usize>,
 }
 
 impl<'a> Round<'a> {
@@ -155,10 +186,12 @@ impl<'a> Round<'a> {
             groups: &groups.groups,
             limits,
             callees_keep_agprs: context.subtarget.hardware().registers.has_unified_file,
+            splits_at_calls: context.optimise && context.options.is_enabled(SPLIT_RULE),
             callee_saves: (function.kind == Kind::Callable).then_some(context.convention()),
             reserved: reserved(function, context.subtarget),
             places: vec![None; groups.groups.len()],
             unassigned: Vec::new(),
+            split: Vec::new(),
         }
     }
 
@@ -234,12 +267,15 @@ impl<'a> Round<'a> {
 
     /// Where the code names registers itself, and what its calls overwrite.
     fn taken_by_the_code(&self, class: RegClass) -> Occupancy {
-        let (mut taken, mut footprint) = (Occupancy::new(self.ranges.positions), Footprint::default());
-        let named = self.ranges.fixed.iter().filter(|(register, _)| register.class == class);
-        taken.outline(&mut footprint, named.map(|(register, positions)| (register.index, positions.clone())));
+        let mut taken = Occupancy::new(self.ranges.positions);
+        let mut footprint = Footprint::default();
+        for (register, positions) in self.ranges.fixed.iter().filter(|(register, _)| register.class == class) {
+            taken.outline(&mut footprint, register.index, positions.clone());
+        }
         taken.take(&footprint, 0);
         for (callee, positions) in &self.ranges.calls {
-            taken.outline(&mut footprint, positions.iter().map(|&position| (0, position..position + 1)));
+            footprint.clear();
+            positions.iter().for_each(|&position| taken.outline(&mut footprint, 0, position..position + 1));
             let loses_all = class == RegClass::Accumulator && !self.callees_keep_agprs;
             for index in (0..allocatable_count(class)).filter(|&index| loses_all || !callee.preserves(class, index)) {
                 taken.take(&footprint, index);
@@ -260,13 +296,18 @@ impl<'a> Round<'a> {
         }
         let named = self.ranges.named.iter().filter(|register| register.class == class);
         let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
-        let problem = Problem { class, groups: self.groups, taken, reserved, limit, named_top, by_cost };
+        // An AGPR that a callee preserves is a better home than memory.
+        let may_split = self.splits_at_calls
+            && (class == RegClass::Scalar || class == RegClass::Vector && !self.callees_keep_agprs);
+        let calls = if may_split { &self.ranges.call_weights[..] } else { &[] };
+        let problem = Problem { class, groups: self.groups, taken, reserved, limit, named_top, by_cost, calls };
         let placement = problem.solve(|group| group.whole_wave == whole_wave, margin);
         if placement.unassigned.iter().any(|&group| !self.groups[group].spillable) {
             return Err(self.too_few(class));
         }
         self.places.iter_mut().zip(placement.places).for_each(|(place, new)| *place = new.or(*place));
         self.unassigned.extend(placement.unassigned);
+        self.split.extend(placement.split);
         Ok(())
     }
 }
@@ -281,7 +322,11 @@ fn rename(function: &mut Function, groups: &Groups, places: &[Option<u16>]) {
     function.vregs.clear();
 }
 
-fn report(Evictions { slots, to_agprs, rematerialised }: Evictions, limits: PerClass<u16>, context: &mut Context) {
+fn report(
+    Evictions { slots, to_agprs, rematerialised, split }: Evictions,
+    limits: PerClass<u16>,
+    context: &mut Context,
+) {
     if to_agprs > 0 {
         context.remark(RemarkKind::Applied, "use-agprs", None, || {
             format!("The vector values do not fit in {} VGPRs, so some are kept in AGPRs.", limits.vector)
@@ -300,6 +345,11 @@ fn report(Evictions { slots, to_agprs, rematerialised }: Evictions, limits: PerC
                 format!("The {kind} values do not fit in {room}, so {count} dwords are kept in {place}.")
             });
         }
+    }
+    if split > 0 {
+        context.remark(RemarkKind::Applied, SPLIT_RULE, None, || {
+            format!("Values that no register keeps across a call, and that are saved only around calls: {split}.")
+        });
     }
     if rematerialised > 0 {
         context.remark(RemarkKind::Applied, "rematerialise", None, || {

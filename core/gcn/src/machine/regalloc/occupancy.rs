@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-#[derive(Clone)]
 pub struct Occupancy {
     positions: usize,
+    words_in_row: usize,
     /// Row after row, up to the highest register that is taken anywhere.
     words: Vec<u64>,
 }
@@ -13,34 +13,49 @@ pub struct Occupancy {
 #[derive(Default)]
 pub struct Footprint(Vec<(usize, u64)>);
 
+impl Footprint {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
 impl Occupancy {
     pub fn new(positions: usize) -> Self {
-        Self { positions, words: Vec::new() }
+        Self { positions, words_in_row: positions.div_ceil(64), words: Vec::new() }
     }
 
     pub fn positions(&self) -> usize {
         self.positions
     }
 
-    fn row(&self, register: u16) -> usize {
-        usize::from(register) * self.positions.div_ceil(64)
+    /// A copy that will not have to grow for this many registers.
+    pub fn with_rows(&self, registers: u16) -> Self {
+        let mut words = vec![0; self.row(registers).max(self.words.len())];
+        words[..self.words.len()].copy_from_slice(&self.words);
+        Self { words, ..*self }
     }
 
-    /// Makes `footprint` that of these positions, each range with its dword's distance from the first.
-    pub fn outline(&self, footprint: &mut Footprint, ranges: impl IntoIterator<Item = (u16, Range<usize>)>) {
-        footprint.0.clear();
-        ranges.into_iter().for_each(|(dword, Range { mut start, end })| {
-            while start < end {
-                let count = (end - start).min(64 - start % 64);
-                footprint.0.push((self.row(dword) + start / 64, u64::MAX >> (64 - count) << (start % 64)));
-                start += count;
+    fn row(&self, register: u16) -> usize {
+        usize::from(register) * self.words_in_row
+    }
+
+    /// Adds positions to a footprint, for the dword at this distance from the first.
+    pub fn outline(&self, footprint: &mut Footprint, dword: u16, Range { mut start, end }: Range<usize>) {
+        while start < end {
+            let count = (end - start).min(64 - start % 64);
+            let index = self.row(dword) + start / 64;
+            let bits = u64::MAX >> (64 - count) << (start % 64);
+            match footprint.0.last_mut() {
+                Some((last, known)) if *last == index => *known |= bits,
+                _ => footprint.0.push((index, bits)),
             }
-        });
+            start += count;
+        }
     }
 
     pub fn has_room(&self, footprint: &Footprint, place: u16) -> bool {
-        let words = self.words.get(self.row(place)..).unwrap_or_default();
-        footprint.0.iter().all(|&(index, bits)| words.get(index).is_none_or(|word| word & bits == 0))
+        let row = self.row(place);
+        footprint.0.iter().all(|&(index, bits)| self.words.get(row + index).is_none_or(|word| word & bits == 0))
     }
 
     pub fn take(&mut self, footprint: &Footprint, place: u16) {
@@ -66,10 +81,12 @@ mod tests {
         let mut footprint = Footprint::default();
         for held in ranges() {
             let mut occupancy = Occupancy::new(size);
-            occupancy.outline(&mut footprint, [(1, held.clone())]);
+            footprint.clear();
+            occupancy.outline(&mut footprint, 1, held.clone());
             occupancy.take(&footprint, 199);
             for asked in ranges() {
-                occupancy.outline(&mut footprint, [(0, asked.clone())]);
+                footprint.clear();
+                occupancy.outline(&mut footprint, 0, asked.clone());
                 let is_apart = held.start.max(asked.start) >= held.end.min(asked.end);
                 let room = [199, 200, 201].map(|place| occupancy.has_room(&footprint, place));
                 assert_eq!(room, [true, is_apart, true], "{held:?} and {asked:?}");

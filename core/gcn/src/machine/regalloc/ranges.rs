@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, EntitySet};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 use wavelens_model::Feature;
 use wavelens_target::Subtarget;
@@ -16,7 +16,7 @@ use crate::abi::Callee;
 use crate::isa::{Flags, Format, Op, Slot, Type};
 use crate::machine::liveness::{Dwords, live_out};
 use crate::machine::registers::{UNITS, Wave, is_allocatable, units};
-use crate::mir::{BlockData, Function, Inst, Operand, Physical, Reg, VReg};
+use crate::mir::{Block, BlockData, Function, Inst, Operand, Physical, Reg, VReg};
 
 /// Segments that hold the same value may overlap in one register.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +67,8 @@ pub struct Ranges {
     pub named: Vec<Physical>,
     /// For each kind of callee, the positions at which it overwrites registers.
     pub calls: BTreeMap<Callee, Vec<usize>>,
+    /// All those positions in order, each with the weight of its block.
+    pub call_weights: Vec<(usize, u32)>,
 }
 
 struct Builder<'a> {
@@ -87,15 +89,12 @@ struct Builder<'a> {
 impl Ranges {
     pub fn new(function: &Function, roles: &Roles, subtarget: &Subtarget) -> Self {
         let dwords = Dwords::new(function);
-        // What an else-side reads with all lanes on must keep its value in the lanes of the then-side too.
-        let mut read_whole = EntitySet::new();
-        read_whole.extend(with_all_lanes_on(function).flat_map(Inst::read_regs).filter_map(Reg::vreg));
-        let live_out = live_out(function, &dwords, |vreg| roles.whole_wave.contains(vreg) || read_whole.contains(vreg));
+        let live_out = live_out_for_allocation(function, &dwords, roles);
         let count = dwords.count();
         let positions = 2 * function.blocks.values().map(|block| block.insts.len()).sum::<usize>();
         let ranges = Ranges {
             dwords,
-            segments: vec![Segments::new(); count],
+            segments: std::iter::repeat_with(Segments::new).take(count).collect(),
             constants: vec![None; count],
             affinities: Vec::with_capacity(positions / 4),
             undefined_copies: Vec::new(),
@@ -105,6 +104,7 @@ impl Ranges {
             fixed: Vec::with_capacity(64),
             named: Vec::with_capacity(64),
             calls: BTreeMap::new(),
+            call_weights: Vec::new(),
         };
         let values = (0..count as u32).map(|dword| (dword, None)).collect();
         let (next_value, fixed_since) = (count as u32, vec![0; UNITS]);
@@ -120,12 +120,15 @@ impl Ranges {
             weight: 0,
         };
         let mut position = 0;
+        // A run of scalar loads that may be replayed must keep its addresses to its end.
+        let may_replay = subtarget.may_replay();
+        let is_replayable = |inst: &Inst| may_replay && inst.op.format() == Format::Smem;
         for (block, data) in &function.blocks {
             (builder.block_start, builder.weight) = (position, weight_of(data));
-            for clause in data.insts.chunk_by(|a, b| is_replayable(a, subtarget) && is_replayable(b, subtarget)) {
+            for clause in data.insts.chunk_by(|a, b| is_replayable(a) && is_replayable(b)) {
                 let clause_end = position + 2 * clause.len() as u32;
                 for inst in clause {
-                    let reads_until = if is_replayable(inst, subtarget) { clause_end } else { position + 1 };
+                    let reads_until = if is_replayable(inst) { clause_end } else { position + 1 };
                     builder.add(function, inst, position, reads_until);
                     position += 2;
                 }
@@ -138,31 +141,40 @@ impl Ranges {
     }
 }
 
+pub fn live_out_for_allocation(function: &Function, dwords: &Dwords, roles: &Roles) -> SecondaryMap<Block, Vec<u32>> {
+    // What an else-side reads with all lanes on must keep its value in the lanes of the then-side too.
+    let mut read_whole = EntitySet::new();
+    read_whole.extend(with_all_lanes_on(function).flat_map(Inst::read_regs).filter_map(Reg::vreg));
+    live_out(function, dwords, |vreg| roles.whole_wave.contains(vreg) || read_whole.contains(vreg))
+}
+
 /// How often a block is taken to run.
 pub fn weight_of(block: &BlockData) -> u32 {
     1 << (3 * block.loop_depth.min(6))
 }
 
-/// A run of scalar loads that may be replayed must keep its addresses to its end.
-fn is_replayable(inst: &Inst, subtarget: &Subtarget) -> bool {
-    inst.op.format() == Format::Smem && subtarget.may_replay()
-}
-
 impl Builder<'_> {
     fn add(&mut self, function: &Function, inst: &Inst, position: u32, reads_until: u32) {
-        let wave = Wave::of(self.subtarget);
+        let info = inst.op.info();
         let mut value = None;
-        inst.read_regs().chain(inst.op.has(Flags::READS_VCC).then(|| wave.vcc().into())).for_each(|reg| {
-            self.count(reg);
+        inst.read_regs().for_each(|reg| {
             // A factor must not share the registers of the sum, even where it equals the addend.
-            let is_factor = inst.op.format() == Format::Matrix && !inst.defs.contains(&reg);
+            let is_factor = info.format == Format::Matrix && !inst.defs.contains(&reg);
             let reads_until = if is_factor { reads_until.max(position + 2) } else { reads_until };
-            for dword in self.ranges.dwords.of(reg) {
-                value = Some(self.read(dword, reads_until));
+            match reg {
+                Reg::Physical(register) => self.fix(register, reads_until, None),
+                Reg::Virtual { vreg, .. } => {
+                    self.count(vreg);
+                    for dword in self.ranges.dwords.of(reg) {
+                        value = Some(self.read(dword, reads_until));
+                    }
+                    self.await_load(function, vreg, position);
+                }
             }
-            self.fix(reg, reads_until, None);
-            self.await_load(function, reg, position);
         });
+        if info.has(Flags::READS_VCC) {
+            self.fix(Wave::of(self.subtarget).vcc(), reads_until, None);
+        }
         let is_copy = inst.op == Op::p_copy && inst.defs[0].width() == 1;
         let copied = match inst.uses.first() {
             Some(Operand::Undef) if is_copy => Some(UNDEFINED),
@@ -172,10 +184,15 @@ impl Builder<'_> {
             }
             _ => None,
         };
-        self.ranges.undefined_copies.extend((copied == Some(UNDEFINED)).then_some(position as usize / 2));
+        if copied == Some(UNDEFINED) {
+            self.ranges.undefined_copies.push(position as usize / 2);
+        }
         let start = if self.writes_early(function, inst) { position } else { position + 1 };
         for &reg in &inst.defs {
-            self.count(reg);
+            match reg {
+                Reg::Physical(register) => self.fix(register, position + 2, Some(start)),
+                Reg::Virtual { vreg, .. } => self.count(vreg),
+            }
             for dword in self.ranges.dwords.of(reg) {
                 let first_time = self.values[dword].1.is_none();
                 self.ranges.constants[dword] = match inst.uses.first() {
@@ -186,21 +203,22 @@ impl Builder<'_> {
                 self.values[dword] = (copied.unwrap_or(self.next_value), Some(position));
                 self.extend(dword, Segment { start, end: position + 2, value: self.values[dword].0 });
             }
-            self.fix(reg, position + 2, Some(start));
         }
         if inst.op == Op::p_call {
             self.ranges.calls.entry(inst.callee()).or_default().push(position as usize + 1);
+            self.ranges.call_weights.push((position as usize + 1, self.weight));
         }
-        if inst.op.format() == Format::Smem {
+        if info.format == Format::Smem {
             self.in_flight.extend(inst.defs.iter().filter_map(|def| def.vreg()));
+        } else if info.format.is_vector_alu() {
+            self.note_encoding(inst);
         }
-        self.note_encoding(inst);
     }
 
     /// The dwords of a scalar load that nothing reads stay taken until another is read: writing to one any sooner
     /// would mean waiting for the load.
-    fn await_load(&mut self, function: &Function, reg: Reg, position: u32) {
-        if let Some(vreg) = reg.vreg().filter(|&vreg| self.in_flight.contains(vreg)) {
+    fn await_load(&mut self, function: &Function, vreg: VReg, position: u32) {
+        if self.in_flight.contains(vreg) {
             self.in_flight.remove(vreg);
             let first = self.ranges.dwords.first(vreg);
             (first..first + usize::from(function.vregs[vreg].width))
@@ -208,11 +226,9 @@ impl Builder<'_> {
         }
     }
 
-    fn count(&mut self, reg: Reg) {
-        if let Some(vreg) = reg.vreg() {
-            let weight = &mut self.ranges.weights[vreg.index()];
-            *weight = weight.saturating_add(self.weight);
-        }
+    fn count(&mut self, vreg: VReg) {
+        let weight = &mut self.ranges.weights[vreg.index()];
+        *weight = weight.saturating_add(self.weight);
     }
 
     /// Keeps a dword live until `end`, and returns its value.
@@ -243,8 +259,10 @@ impl Builder<'_> {
     }
 
     /// Takes a physical register until `end`: from `written`, or else from where it last was.
-    fn fix(&mut self, reg: Reg, end: u32, written: Option<u32>) {
-        let Some(register) = reg.physical().filter(|&register| is_allocatable(register)) else { return };
+    fn fix(&mut self, register: Physical, end: u32, written: Option<u32>) {
+        if !is_allocatable(register) {
+            return;
+        }
         self.ranges.named.push(register);
         for index in register.indices() {
             let dword = Physical { index, width: 1, ..register };
@@ -273,9 +291,10 @@ impl Builder<'_> {
 
     fn note_encoding(&mut self, inst: &Inst) {
         let info = inst.op.info();
-        let (defs, uses) = info.slots(!inst.defs.is_empty());
-        let has_mask = |slots: &[Slot]| slots.iter().any(|slot| slot.ty == Type::Mask);
-        if info.has_short(self.subtarget.family()) && (has_mask(defs) || has_mask(uses)) {
+        // A mask is the last result or the last operand.
+        let is_mask = |slot: Option<&Slot>| slot.is_some_and(|slot| slot.ty == Type::Mask);
+        if (is_mask(info.defs().last()) || is_mask(info.uses().last())) && info.has_short(self.subtarget.family()) {
+            let (defs, uses) = info.slots(!inst.defs.is_empty());
             let defs = inst.defs.iter().map(|&def| Some(def)).zip(defs);
             let uses = inst.uses.iter().map(|operand| operand.reg()).zip(uses);
             let masks = defs.chain(uses).filter(|(_, slot)| slot.ty == Type::Mask);

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use smallvec::SmallVec;
 
-use super::coalesce::Groups;
+use super::coalesce::{Group, Groups};
 use super::isolate::has_all_lanes_on;
 use super::ranges::Ranges;
 use super::{Roles, agprs};
@@ -36,11 +36,22 @@ pub struct Evictions {
     /// How many groups have gone from VGPRs to AGPRs for lack of room, and how many are rematerialised.
     pub to_agprs: usize,
     pub rematerialised: usize,
+    /// How many are saved around calls.
+    pub split: usize,
 }
 
 /// A slot in memory serves a VGPR and an AGPR alike.
 fn slot_class(class: RegClass) -> RegClass {
     if class.is_per_lane() { RegClass::Vector } else { class }
+}
+
+/// Whether a group holds only constants.
+pub fn is_constant(function: &Function, ranges: &Ranges, roles: &Roles, group: &Group) -> bool {
+    group.members.iter().all(|&vreg| {
+        let first = ranges.dwords.first(vreg);
+        let constants = &ranges.constants[first..first + usize::from(function.vregs[vreg].width)];
+        !roles.carriers.contains(vreg) && constants.iter().all(Option::is_some)
+    })
 }
 
 /// Turns these groups of VGPRs into AGPRs.
@@ -72,12 +83,7 @@ pub fn spill(
     wavelens_model::sort_by_key(&mut unassigned, |&group| groups.groups[group].start());
     for &index in &unassigned {
         let group = &groups.groups[index];
-        let is_constant = |&vreg| {
-            let first = ranges.dwords.first(vreg);
-            let constants = &ranges.constants[first..first + usize::from(function.vregs[vreg].width)];
-            !roles.carriers.contains(vreg) && constants.iter().all(Option::is_some)
-        };
-        if group.members.iter().all(is_constant) {
+        if is_constant(function, ranges, roles, group) {
             fates[index] = Fate::Rematerialised;
             evictions.rematerialised += 1;
             continue;

@@ -9,10 +9,10 @@ use std::cmp::Reverse;
 
 use wavelens_ir::RemarkKind;
 
-use self::region::{Pressure, Region};
+use self::region::{Pressure, Stretches};
 use super::Context;
 use super::registers::Wave;
-use crate::mir::Function;
+use crate::mir::{Function, Inst};
 
 /// Hardware hands out VGPRs in blocks, so nothing is gained below this.
 const FEWEST_VGPRS: i32 = 8;
@@ -23,16 +23,19 @@ const SLACK: i32 = 2;
 
 pub fn schedule(function: &mut Function, context: &mut Context) {
     let subtarget = context.subtarget;
-    let mut regions = region::split(function, Wave::of(subtarget));
-    let mut peaks: Vec<(Pressure, usize)> = regions.iter().map(Region::peak).zip(0..).collect();
+    let mut stretches = Stretches::new(function, Wave::of(subtarget));
+    let mut peaks: Vec<(Pressure, usize)> = stretches.all.iter().map(|stretch| stretch.peak).zip(0..).collect();
     wavelens_model::sort_by_key(&mut peaks, |&(peak, _)| Reverse(peak.vector));
     let before = peaks.first().map_or(0, |&(peak, _)| peak.vector);
     let scalar = FREE_SGPRS.min(subtarget.max_sgprs() as i32 / 2 + 8);
     let mut peak = FEWEST_VGPRS;
+    let mut relieved = Vec::new();
     for &(own, index) in &peaks {
-        if own.vector > peak {
-            peak = peak.max(relieve::relieve(&mut regions[index], own, scalar));
+        if own.vector <= peak {
+            break;
         }
+        let region = relieved.push_mut(stretches.region(function, index));
+        peak = peak.max(relieve::relieve(region, own, scalar));
     }
     if peak < before {
         context.remark(RemarkKind::Applied, "lower-pressure", None, || {
@@ -43,24 +46,28 @@ pub fn schedule(function: &mut Function, context: &mut Context) {
     let waves = subtarget.occupancy(peak as u32, 0, function.lds_size);
     let same_occupancy = subtarget.vgprs_for_occupancy(waves).min(subtarget.max_vgprs()) as i32 - SLACK;
     let vector = ((peak + 3) & !3).min(same_occupancy).max(peak);
+    let mut relieved = relieved.into_iter();
     for (_, index) in peaks {
-        let region = &mut regions[index];
-        for (node, distance) in hoist::hoist_loads(region, Pressure { scalar, vector }) {
-            let load = &function.blocks[region.block].insts[region.start + node];
-            context.remark(RemarkKind::Applied, "hoist-load", Some(load), || {
+        let may_hoist = stretches.all[index].may_hoist;
+        let Some(mut region) = relieved.next().or_else(|| may_hoist.then(|| stretches.region(function, index))) else {
+            continue;
+        };
+        let stretch = &stretches.all[index];
+        let insts = &mut function.blocks[stretch.block].insts[stretch.span.clone()];
+        for (node, distance) in hoist::hoist_loads(&mut region, Pressure { scalar, vector }) {
+            context.remark(RemarkKind::Applied, "hoist-load", Some(&insts[node]), || {
                 format!("The load starts {distance} instructions earlier, within {vector} live VGPRs.")
             });
         }
         if !region.order.is_sorted() {
-            apply(function, region);
+            apply(insts, &region.order);
         }
     }
 }
 
-fn apply(function: &mut Function, region: &Region) {
-    let insts = &mut function.blocks[region.block].insts[region.start..];
-    let mut places = vec![0; region.order.len()];
-    region.order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
+fn apply(insts: &mut [Inst], order: &[usize]) {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
     for at in 0..places.len() {
         while places[at] != at {
             let to = places[at];

@@ -2,12 +2,13 @@
 
 use std::ops::{Add, Range};
 
+use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 use crate::isa::{Flags, Format, Op};
 use crate::machine::liveness::{Dwords, live_out};
 use crate::machine::registers::{SCC, WHOLE_EXEC, Wave};
-use crate::mir::{Block, Function, Inst, Physical, RegClass};
+use crate::mir::{Block, Function, Inst, Operand, Physical, Reg, RegClass};
 
 /// Accesses are compared in pairs, so a region ends after this many.
 const MOST_ACCESSES: usize = 256;
@@ -51,7 +52,8 @@ pub struct Node {
     /// The nodes that must come first. One may be listed twice.
     pub after: SmallVec<[usize; 4]>,
     pub reads: SmallVec<[usize; 4]>,
-    pub defines: Range<usize>,
+    /// Those of its results that anything reads.
+    pub results: Pressure,
     pub load: Option<Load>,
     pub accesses_memory: bool,
 }
@@ -59,16 +61,35 @@ pub struct Node {
 /// One dword.
 pub struct Value {
     pub class: RegClass,
-    pub readers: SmallVec<[usize; 2]>,
     /// It is still live after the region.
     pub escapes: bool,
     definer: Option<usize>,
+    latest_reader: Option<usize>,
 }
 
-pub struct Region {
+/// A region as the walk over the function finds it. Most never need their graph.
+pub struct Stretch {
     pub block: Block,
-    /// Where it starts in its block. Nodes are numbered from there.
-    pub start: usize,
+    pub span: Range<usize>,
+    pub peak: Pressure,
+    /// Whether a load has an instruction before it.
+    pub may_hoist: bool,
+    on_entry: Pressure,
+    /// The dwords that it reads last or defines in vain, as a part of [`Stretches::ending`].
+    ending: Range<usize>,
+}
+
+pub struct Stretches {
+    pub all: Vec<Stretch>,
+    dwords: Dwords,
+    ending: Vec<usize>,
+    /// Scratch space: the value of each dword, or `None` between the building of two regions.
+    numbers: Vec<Option<u32>>,
+    wave: Wave,
+}
+
+/// Its nodes are numbered from the start of its stretch.
+pub struct Region {
     pub nodes: Vec<Node>,
     pub values: Vec<Value>,
     pub on_entry: Pressure,
@@ -87,17 +108,9 @@ impl Region {
         last
     }
 
-    /// The results of a node that anything reads.
-    pub fn results(&self, node: usize) -> Pressure {
-        let live = self.values[self.nodes[node].defines.clone()]
-            .iter()
-            .filter(|value| value.escapes || !value.readers.is_empty());
-        live.fold(Pressure::default(), |sum, value| sum + Pressure::of(value.class, 1))
-    }
-
     pub fn change(&self, node: usize, last_readers: &[Option<usize>]) -> Pressure {
         let dying = self.nodes[node].reads.iter().filter(|&&value| last_readers[value] == Some(node));
-        dying.fold(self.results(node), |sum, &value| sum + Pressure::of(self.values[value].class, -1))
+        dying.fold(self.nodes[node].results, |sum, &value| sum + Pressure::of(self.values[value].class, -1))
     }
 
     /// The pressure before each node of an order, and after the last.
@@ -117,19 +130,25 @@ impl Region {
             peak.max(live)
         })
     }
-
-    pub fn peak(&self) -> Pressure {
-        self.peak_of(&self.order)
-    }
 }
 
 /// Nothing moves across what changes exec, has effects, orders memory, or names a numbered register.
 fn stays(inst: &Inst) -> bool {
+    let is_numbered = |operand: &Operand| operand.reg().and_then(Reg::physical).is_some_and(|it| !it.is_special());
+    let pins = |def: Physical| def.overlaps(WHOLE_EXEC) || !def.is_special() && !accesses_memory(inst);
     inst.op == Op::p_phi
         || inst.op.info().flags.intersects(Flags::BRANCH | Flags::WRITES_EXEC | Flags::SIDE_EFFECTS)
+        || inst.defs.iter().any(|def| def.physical().is_some_and(pins))
         || inst.memory.is_some_and(|memory| memory.volatile || memory.ordering.is_some())
-        || inst.defs.iter().any(|def| def.physical().is_some_and(|def| def.overlaps(WHOLE_EXEC)))
-        || !accesses_memory(inst) && inst.named_registers().any(|reg| !reg.is_special())
+        || !accesses_memory(inst) && (inst.uses.iter().any(is_numbered) || inst.tied.as_ref().is_some_and(is_numbered))
+}
+
+fn load_kind(inst: &Inst) -> Option<Load> {
+    (accesses_memory(inst) && !inst.op.has(Flags::STORES)).then(|| match inst.op.format() {
+        Format::Smem => Load::Scalar,
+        Format::Ds => Load::Lds,
+        _ => Load::Vector,
+    })
 }
 
 fn accesses_memory(inst: &Inst) -> bool {
@@ -143,103 +162,151 @@ fn must_keep_order(a: &Inst, b: &Inst) -> bool {
 
 /// The dwords that are live at a point of a backward walk.
 struct Live<'a> {
-    function: &'a Function,
     dwords: &'a Dwords,
     /// The block in whose walk a dword is live now.
-    live_in: Vec<Option<Block>>,
+    live_in: Vec<PackedOption<Block>>,
     pressure: Pressure,
+    /// The dwords whose lives end in what has been walked, in the order found.
+    ending: Vec<usize>,
 }
 
 impl Live<'_> {
-    fn class(&self, dword: usize) -> RegClass {
-        self.function.vregs[self.dwords.owners[dword]].class
-    }
-
-    fn set(&mut self, block: Block, dword: usize, is_live: bool) {
-        let was_live = std::mem::replace(&mut self.live_in[dword], is_live.then_some(block)) == Some(block);
-        self.pressure = self.pressure + Pressure::of(self.class(dword), i32::from(is_live) - i32::from(was_live));
-    }
-
     fn step_back(&mut self, block: Block, inst: &Inst) {
-        let dwords = self.dwords;
-        inst.defs.iter().flat_map(|&def| dwords.of(def)).for_each(|dword| self.set(block, dword, false));
-        inst.read_regs().flat_map(|reg| dwords.of(reg)).for_each(|dword| self.set(block, dword, true));
-    }
-}
-
-pub fn split(function: &Function, wave: Wave) -> Vec<Region> {
-    let dwords = &Dwords::new(function);
-    let live_out = live_out(function, dwords, |_| false);
-    let mut live = Live { function, dwords, live_in: vec![None; dwords.count()], pressure: Pressure::default() };
-    let (mut regions, mut numbers) = (Vec::new(), vec![None; dwords.count()]);
-    for (block, data) in &function.blocks {
-        live.pressure = Pressure::default();
-        live_out[block].iter().for_each(|&dword| live.set(block, dword as usize, true));
-        let mut end = data.insts.len();
-        while end > 0 && data.insts[end - 1].op != Op::p_phi {
-            let mut accesses = 0;
-            let moves = |inst: &&Inst| {
-                accesses += usize::from(accesses_memory(inst));
-                !stays(inst) && accesses <= MOST_ACCESSES
-            };
-            let length = data.insts[..end].iter().rev().take_while(moves).count();
-            let start = end - length.max(1);
-            let region = (length > 0).then(|| build(block, start..end, &live, &mut numbers, wave));
-            data.insts[start..end].iter().rev().for_each(|inst| live.step_back(block, inst));
-            regions.extend(region.map(|region| Region { on_entry: live.pressure, ..region }));
-            end = start;
+        for &def in &inst.defs {
+            for dword in self.dwords.of(def) {
+                if self.live_in[dword].take() == Some(block) {
+                    self.pressure = self.pressure + Pressure::of(def.class(), -1);
+                } else {
+                    self.ending.push(dword);
+                }
+            }
         }
-    }
-    regions
-}
-
-/// `numbers` is scratch space: the value of each dword, or `None` between calls.
-fn build(block: Block, span: Range<usize>, live: &Live, numbers: &mut [Option<usize>], wave: Wave) -> Region {
-    let all = &live.function.blocks[block].insts;
-    let insts = &all[span.clone()];
-    let (mut nodes, mut accesses) = (Vec::with_capacity(insts.len()), SmallVec::<[usize; 16]>::new());
-    let (mut values, mut seen) =
-        (Vec::<Value>::with_capacity(2 * insts.len() + 8), Vec::with_capacity(2 * insts.len() + 8));
-    let mut number = |dword: usize, definer, values: &mut Vec<Value>| {
-        *numbers[dword].get_or_insert_with(|| {
-            let escapes = live.live_in[dword] == Some(block);
-            values.push(Value { class: live.class(dword), readers: SmallVec::new(), escapes, definer });
-            seen.push(dword);
-            values.len() - 1
-        })
-    };
-    for (node, inst) in insts.iter().enumerate() {
-        let (mut after, mut reads) = (SmallVec::new(), SmallVec::new());
-        inst.read_regs().flat_map(|reg| live.dwords.of(reg)).for_each(|dword| {
-            let value = number(dword, None, &mut values);
-            if values[value].readers.last() != Some(&node) {
-                values[value].readers.push(node);
-                reads.push(value);
-                if let Some(definer) = values[value].definer {
-                    after.push(definer);
+        inst.read_regs().for_each(|reg| {
+            for dword in self.dwords.of(reg) {
+                if std::mem::replace(&mut self.live_in[dword], block.into()) != block.into() {
+                    self.pressure = self.pressure + Pressure::of(reg.class(), 1);
+                    self.ending.push(dword);
                 }
             }
         });
-        let first = values.len();
-        inst.defs
-            .iter()
-            .flat_map(|&def| live.dwords.of(def))
-            .for_each(|dword| _ = number(dword, Some(node), &mut values));
-        let accesses_memory = accesses_memory(inst);
-        if accesses_memory {
-            after.extend(accesses.iter().copied().filter(|&earlier: &usize| must_keep_order(&insts[earlier], inst)));
-            accesses.push(node);
-        }
-        let load = (accesses_memory && !inst.op.has(Flags::STORES)).then(|| match inst.op.format() {
-            Format::Smem => Load::Scalar,
-            Format::Ds => Load::Lds,
-            _ => Load::Vector,
-        });
-        nodes.push(Node { after, reads, defines: first..values.len(), load, accesses_memory });
     }
-    seen.into_iter().for_each(|dword| numbers[dword] = None);
-    order_special_registers(&mut nodes, insts, wave);
-    Region { block, start: span.start, order: (0..nodes.len()).collect(), nodes, values, on_entry: Pressure::default() }
+
+    /// Walks back over the stretch that ends at `end`, which is empty if the instruction there must stay.
+    fn stretch(&mut self, block: Block, insts: &[Inst], end: usize) -> Stretch {
+        let first_ending = self.ending.len();
+        let mut peak = self.pressure;
+        let mut start = end;
+        let mut accesses = 0;
+        let mut last_load = None;
+        while start > 0 && accesses < MOST_ACCESSES && !stays(&insts[start - 1]) {
+            start -= 1;
+            accesses += usize::from(accesses_memory(&insts[start]));
+            last_load = last_load.or_else(|| load_kind(&insts[start]).map(|_| start));
+            self.step_back(block, &insts[start]);
+            peak = peak.max(self.pressure);
+        }
+        let may_hoist = last_load.is_some_and(|load| load > start);
+        Stretch {
+            block,
+            span: start..end,
+            peak,
+            may_hoist,
+            on_entry: self.pressure,
+            ending: first_ending..self.ending.len(),
+        }
+    }
+}
+
+impl Stretches {
+    pub fn new(function: &Function, wave: Wave) -> Self {
+        let dwords = Dwords::new(function);
+        let live_out = live_out(function, &dwords, |_| false);
+        let live_in = vec![None.into(); dwords.count()];
+        let mut live = Live {
+            dwords: &dwords,
+            live_in,
+            pressure: Pressure::default(),
+            ending: Vec::with_capacity(dwords.count()),
+        };
+        let mut all = Vec::with_capacity(function.blocks.len());
+        for (block, data) in &function.blocks {
+            live.pressure = Pressure::default();
+            for &dword in &live_out[block] {
+                live.live_in[dword as usize] = block.into();
+                live.pressure = live.pressure + Pressure::of(function.vregs[dwords.owners[dword as usize]].class, 1);
+            }
+            let mut end = data.insts.len();
+            while end > 0 && data.insts[end - 1].op != Op::p_phi {
+                let stretch = live.stretch(block, &data.insts, end);
+                if stretch.span.is_empty() {
+                    end -= 1;
+                    live.step_back(block, &data.insts[end]);
+                } else {
+                    end = stretch.span.start;
+                    all.push(stretch);
+                }
+            }
+        }
+        let ending = live.ending;
+        Self { all, numbers: vec![None; dwords.count()], dwords, ending, wave }
+    }
+
+    /// The graph of one of [`Self::all`].
+    pub fn region(&mut self, function: &Function, index: usize) -> Region {
+        let Self { all, dwords, ending, numbers, wave } = self;
+        let stretch = &all[index];
+        let insts = &function.blocks[stretch.block].insts[stretch.span.clone()];
+        let mut values = Vec::<Value>::with_capacity(2 * insts.len() + 8);
+        let mut seen = Vec::with_capacity(values.capacity());
+        let mut number = |dword: usize, class, definer, values: &mut Vec<Value>| {
+            *numbers[dword].get_or_insert_with(|| {
+                values.push(Value { class, escapes: true, definer, latest_reader: None });
+                seen.push(dword);
+                values.len() as u32 - 1
+            }) as usize
+        };
+        let mut nodes = Vec::with_capacity(insts.len());
+        let mut accesses = SmallVec::<[usize; 16]>::new();
+        for (place, inst) in insts.iter().enumerate() {
+            let accesses_memory = accesses_memory(inst);
+            let node = nodes.push_mut(Node {
+                after: SmallVec::new(),
+                reads: SmallVec::new(),
+                results: Pressure::default(),
+                load: load_kind(inst),
+                accesses_memory,
+            });
+            inst.read_regs().for_each(|reg| {
+                for dword in dwords.of(reg) {
+                    let value = number(dword, reg.class(), None, &mut values);
+                    if values[value].latest_reader.replace(place) != Some(place) {
+                        node.reads.push(value);
+                        if let Some(definer) = values[value].definer {
+                            node.after.push(definer);
+                        }
+                    }
+                }
+            });
+            for &def in &inst.defs {
+                dwords.of(def).for_each(|dword| _ = number(dword, def.class(), Some(place), &mut values));
+            }
+            if accesses_memory {
+                node.after.extend(accesses.iter().copied().filter(|&earlier| must_keep_order(&insts[earlier], inst)));
+                accesses.push(place);
+            }
+        }
+        for value in ending[stretch.ending.clone()].iter().filter_map(|&dword| numbers[dword]) {
+            values[value as usize].escapes = false;
+        }
+        seen.into_iter().for_each(|dword| numbers[dword] = None);
+        for value in values.iter().filter(|value| value.escapes || value.latest_reader.is_some()) {
+            if let Some(definer) = value.definer {
+                nodes[definer].results = nodes[definer].results + Pressure::of(value.class, 1);
+            }
+        }
+        order_special_registers(&mut nodes, insts, *wave);
+        Region { order: (0..nodes.len()).collect(), nodes, values, on_entry: stretch.on_entry }
+    }
 }
 
 /// The instructions that pass values in SCC, VCC and M0 keep their order. Those that only overwrite SCC in passing

@@ -3,9 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use smallvec::SmallVec;
-
-use super::region::{Pressure, Region};
+use super::region::{Node, Pressure, Region};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sweep {
@@ -15,14 +13,59 @@ enum Sweep {
     Down,
 }
 
+/// A list of nodes for each of some keys, all in one vector.
+struct Lists {
+    starts: Vec<usize>,
+    nodes: Vec<usize>,
+}
+
+impl Lists {
+    /// Lists each node under the keys that `keys_of` gives for it.
+    fn new(count: usize, nodes: &[Node], keys_of: fn(&Node) -> &[usize]) -> Self {
+        let mut starts = vec![0; count + 1];
+        nodes.iter().for_each(|node| keys_of(node).iter().for_each(|&key| starts[key] += 1));
+        (1..=count).for_each(|key| starts[key] += starts[key - 1]);
+        let mut listed = vec![0; starts[count]];
+        for (place, node) in nodes.iter().enumerate().rev() {
+            for &key in keys_of(node) {
+                starts[key] -= 1;
+                listed[starts[key]] = place;
+            }
+        }
+        Self { starts, nodes: listed }
+    }
+
+    fn of(&self, key: usize) -> &[usize] {
+        &self.nodes[self.starts[key]..self.starts[key + 1]]
+    }
+}
+
+/// A region's edges the other way round.
+struct Users {
+    /// By node, those that must come after it.
+    followers: Lists,
+    /// By value.
+    readers: Lists,
+}
+
+impl Users {
+    fn of(Region { nodes, values, .. }: &Region) -> Self {
+        Self {
+            followers: Lists::new(nodes.len(), nodes, |node| &node.after),
+            readers: Lists::new(values.len(), nodes, |node| &node.reads),
+        }
+    }
+}
+
 /// Keeps an order only if it is better, and needs no more SGPRs than before or than `free_sgprs`. Returns the new peak.
 pub fn relieve(region: &mut Region, mut peak: Pressure, free_sgprs: i32) -> i32 {
     let mut improved = false;
+    let users = Users::of(region);
     for (round, sweep) in [Sweep::Up, Sweep::Down, Sweep::Up].into_iter().enumerate() {
         if round == 2 && !improved {
             break;
         }
-        let order = reorder(region, sweep);
+        let order = reorder(region, &users, sweep);
         let new = region.peak_of(&order);
         if new.vector < peak.vector && new.scalar <= peak.scalar.max(free_sgprs) {
             (region.order, peak, improved) = (order, new, true);
@@ -31,16 +74,12 @@ pub fn relieve(region: &mut Region, mut peak: Pressure, free_sgprs: i32) -> i32 
     peak.vector
 }
 
-fn reorder(region: &Region, sweep: Sweep) -> Vec<usize> {
-    let (nodes, values, is_up) = (&region.nodes, &region.values, sweep == Sweep::Up);
-    let (mut frees, mut blockers) = (vec![SmallVec::<[usize; 4]>::new(); nodes.len()], vec![0; nodes.len()]);
-    for (later, node) in nodes.iter().enumerate() {
-        for &earlier in &node.after {
-            let (first, second) = if is_up { (later, earlier) } else { (earlier, later) };
-            frees[first].push(second);
-            blockers[second] += 1;
-        }
-    }
+fn reorder(region: &Region, users: &Users, sweep: Sweep) -> Vec<usize> {
+    let Region { nodes, values, .. } = region;
+    let is_up = sweep == Sweep::Up;
+    let neighbours =
+        |node: usize, upwards: bool| if upwards { &nodes[node].after[..] } else { users.followers.of(node) };
+    let mut blockers: Vec<usize> = (0..nodes.len()).map(|node| neighbours(node, !is_up).len()).collect();
     let mut ranks = vec![0; nodes.len()];
     for (place, &node) in region.order.iter().enumerate() {
         ranks[node] = if is_up { place } else { nodes.len() - place };
@@ -50,11 +89,11 @@ fn reorder(region: &Region, sweep: Sweep) -> Vec<usize> {
     let is_free = |node: usize, taken: &[usize]| {
         let own =
             nodes[node].reads.iter().filter(|&&value| values[value].class.is_per_lane() && !values[value].escapes);
-        let results = region.results(node).vector as usize;
+        let results = nodes[node].results.vector as usize;
         match sweep {
             Sweep::Up => results > 0 && own.filter(|&&value| taken[value] == 0).count() <= results,
             Sweep::Down => {
-                own.filter(|&&value| taken[value] + 1 == values[value].readers.len()).count() >= results.max(1)
+                own.filter(|&&value| taken[value] + 1 == users.readers.of(value).len()).count() >= results.max(1)
             }
         }
     };
@@ -68,16 +107,19 @@ fn reorder(region: &Region, sweep: Sweep) -> Vec<usize> {
         }
         order.push(node);
         for &value in &nodes[node].reads {
-            let readers = &values[value].readers;
+            let readers = users.readers.of(value);
             taken[value] += 1;
             if taken[value] == if is_up { 1 } else { readers.len() - 1 } {
-                let waiting = readers.iter().filter(|&&reader| !done[reader] && blockers[reader] == 0);
-                ready.extend(waiting.map(|&reader| entry(reader, &taken)));
+                for &reader in readers.iter().filter(|&&reader| !done[reader] && blockers[reader] == 0) {
+                    ready.push(entry(reader, &taken));
+                }
             }
         }
-        for &next in &frees[node] {
+        for &next in neighbours(node, is_up) {
             blockers[next] -= 1;
-            ready.extend((blockers[next] == 0).then(|| entry(next, &taken)));
+            if blockers[next] == 0 {
+                ready.push(entry(next, &taken));
+            }
         }
     }
     if is_up {
