@@ -5,6 +5,9 @@
 
 use std::cell::Cell;
 
+/// Only a query that runs or checks code reads the assembly file, and the starter answers none of them.
+pub(crate) const WRITES_ASSEMBLY: bool = cfg!(feature = "full");
+
 thread_local! {
     static IS_INCOMPLETE: Cell<bool> = const { Cell::new(false) };
 }

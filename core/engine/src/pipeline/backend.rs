@@ -12,6 +12,7 @@ use wavelens_wire::Outcome;
 
 use super::{History, Runner, Snapshot, source_order, span_of};
 use crate::isolation::isolate;
+use crate::starter;
 
 impl Runner<'_> {
     pub(super) fn back_end_step(&self, step: Step, source: &Function, code: &mut Code, history: &mut History) {
@@ -63,8 +64,8 @@ impl Runner<'_> {
         }
         let subtarget = Subtarget::for_module(&self.module, &self.config.target);
         let compiled = compiled(&generated);
-        let (figures, text) =
-            isolate(|| (machine::figures(&compiled), machine::emit_module(&self.module, &subtarget, &generated)))?;
+        let write = || machine::emit_module(&self.module, &subtarget, &generated);
+        let (figures, text) = isolate(|| (machine::figures(&compiled), starter::WRITES_ASSEMBLY.then(write)))?;
         let figures: FxHashMap<_, _> = compiled.iter().map(|each| each.function.source).zip(figures).collect();
         for history in functions {
             if let Some(&figures) = figures.get(&history.id) {
@@ -72,7 +73,7 @@ impl Runner<'_> {
             }
         }
         self.stopwatch.lap("emit");
-        Ok(text)
+        Ok(text.unwrap_or_default())
     }
 }
 
