@@ -72,24 +72,12 @@ pub(super) fn push_physical_name(out: &mut String, register: Physical) {
         out.push(class.prefix());
         index
     };
-    if width == 1 {
-        return push_index(out, index);
+    let mut first = itoa::Buffer::new();
+    let mut last = itoa::Buffer::new();
+    match width {
+        1 => out.push_str(first.format(index)),
+        _ => out.extend(["[", first.format(index), ":", last.format(index + u16::from(width) - 1), "]"]),
     }
-    out.push('[');
-    push_index(out, index);
-    out.push(':');
-    push_index(out, index + u16::from(width) - 1);
-    out.push(']');
-}
-
-fn push_index(out: &mut String, index: u16) {
-    let digit = |number: u16| char::from(b'0' + (number % 10) as u8);
-    match index {
-        0..10 => {}
-        10..100 => out.push(digit(index / 10)),
-        _ => push_index(out, index / 10),
-    }
-    out.push(digit(index));
 }
 
 /// A symbol as the assembler reads it: in quotes, unless it is a plain word.

@@ -180,7 +180,7 @@ impl Lowering<'_> {
         let fits_instruction = |bytes: u64| offset_is_legal(Op::global_load_dword, bytes as i64, subtarget);
         match sum.filter(|&(_, earlier)| self.ty(address) == Ty::B64 && self.known(earlier).fits(31, false)) {
             _ if self.as_constant(offset) == Some(0) => address,
-            // A constant that is too large for an instruction is cheaper on the scalar base.
+            // The instruction adds a small constant for free. A larger one is cheaper on the scalar base.
             Some(_) if self.as_constant(offset).is_some_and(fits_instruction) => self.add(address, offset),
             Some((base, earlier)) if self.as_constant(earlier).is_some() || !is_divergent => {
                 let base = self.add(base, offset);

@@ -105,7 +105,7 @@ impl Entry<'_> {
     }
 }
 
-/// Writes a whole file. `subtarget` is the module's; a function that is not among `functions` is left undefined.
+/// Writes a whole file. `subtarget` is the module's; a function that is not among `printed` is left undefined.
 pub fn emit_module(module: &Module, subtarget: &Subtarget, printed: &[Printed]) -> String {
     let functions: Vec<&Compiled> = printed.iter().map(|each| &each.compiled).collect();
     let mut text = String::with_capacity(printed.iter().map(|each| each.code.len() + BYTES_AROUND_CODE).sum());
