@@ -44,14 +44,18 @@ fn inside(module: &Module, mut pending: Vec<Const>) -> Vec<GlobalId> {
 
 /// The roots and all that they mention, directly or not. Outside cycles, each comes after what it mentions.
 pub(crate) fn reachable(module: &Module, roots: impl IntoIterator<Item = GlobalId>) -> Vec<GlobalId> {
+    postorder(roots.into_iter().collect(), &|global| mentioned_by(module, global))
+}
+
+/// The roots and all that they lead to. Outside cycles, each comes after what it leads to.
+pub(crate) fn postorder(mut roots: Vec<GlobalId>, leads_to: &dyn Fn(GlobalId) -> Vec<GlobalId>) -> Vec<GlobalId> {
     let mut seen = FxHashSet::default();
     let mut order = Vec::new();
-    let mut roots: Vec<GlobalId> = roots.into_iter().collect();
     roots.reverse();
     let mut path = vec![(None, roots)];
     while let Some((global, pending)) = path.last_mut() {
         match pending.pop() {
-            Some(next) if seen.insert(next) => path.push((Some(next), mentioned_by(module, next))),
+            Some(next) if seen.insert(next) => path.push((Some(next), leads_to(next))),
             Some(_) => {}
             None => {
                 order.extend(*global);

@@ -108,7 +108,7 @@ impl Step {
     /// code. Its operands are too if it has instructions that were forced on the processor, since they may not fit.
     pub fn verify(self, code: &Code, context: &Context) -> Result<(), Failure> {
         let Some(function) = code.machine() else { return Ok(()) };
-        let Context { subtarget, options, verify_each, .. } = *context;
+        let (subtarget, options, verify_each) = (context.subtarget, context.options, context.verify_each.is_some());
         let violations = match self.work {
             Work::Select if verify_each || selection::has_foreign_instructions(function, context) => {
                 verify(function, Stage::Ssa, subtarget, options)

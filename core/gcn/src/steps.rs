@@ -100,9 +100,8 @@ pub struct Context<'a> {
     pub options: &'a Options,
     /// False at `-O0`.
     pub optimise: bool,
-    /// Whether the verifier follows every step.
-    pub verify_each: bool,
-    pub allocation_checker: Option<AllocationChecker>,
+    /// If it is given, the verifier follows every step, and this checker follows register allocation.
+    pub verify_each: Option<AllocationChecker>,
     /// `None` if nobody reads them.
     pub remarks: Option<Vec<Remark>>,
     pub warnings: Vec<(String, Option<InstId>)>,
@@ -125,8 +124,7 @@ impl<'a> Context<'a> {
             subtarget,
             options,
             optimise: true,
-            verify_each: false,
-            allocation_checker: None,
+            verify_each: None,
             remarks: None,
             warnings: Vec::new(),
         }
@@ -139,12 +137,10 @@ impl<'a> Context<'a> {
 
     /// Whether all that features and options allow can run on the processor itself.
     pub(crate) fn is_native(&self) -> bool {
-        let own = self.subtarget.processor().features;
+        let own = self.subtarget.processor().features.with(&[Feature::WavefrontSize32, Feature::WavefrontSize64]);
         self.options.isel_predicates != IselPredicates::Feature
             && self.options.isel_constant_bus == IselConstantBus::Generation
-            && self.subtarget.features().iter().all(|feature| {
-                own.contains(feature) || matches!(feature, Feature::WavefrontSize32 | Feature::WavefrontSize64)
-            })
+            && self.subtarget.features().difference(own).is_empty()
     }
 
     pub(crate) fn convention(&self) -> Convention {

@@ -166,9 +166,21 @@ struct Forest {
 
 impl Forest {
     /// The node with the least semidominator on the way to the root, which is left out. Compresses the path.
+    #[inline]
     fn least_on_path(&mut self, node: usize) -> usize {
+        if self.has_grandparent(node) {
+            self.compress(node);
+        }
+        self.best[node] as usize
+    }
+
+    fn has_grandparent(&self, node: usize) -> bool {
+        self.ancestor[node] != NONE && self.ancestor[self.ancestor[node] as usize] != NONE
+    }
+
+    fn compress(&mut self, node: usize) {
         let mut at = node;
-        while self.ancestor[at] != NONE && self.ancestor[self.ancestor[at] as usize] != NONE {
+        while self.has_grandparent(at) {
             self.path.push(at);
             at = self.ancestor[at] as usize;
         }
@@ -179,6 +191,5 @@ impl Forest {
             }
             self.ancestor[below] = self.ancestor[above];
         }
-        self.best[node] as usize
     }
 }

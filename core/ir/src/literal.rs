@@ -103,7 +103,7 @@ pub(crate) fn parse_float(text: &str, kind: FloatKind) -> Option<(u128, bool)> {
         return fitting(hex(digits)?);
     }
     let unsigned = text.trim_start_matches(['+', '-']);
-    if unsigned.contains("nan") {
+    if unsigned.starts_with(['n', 'q', 's']) {
         return parse_nan(unsigned, format_of(kind)?, text.starts_with('-')).map(|bits| (bits.into(), true));
     }
     let double = match text.strip_prefix("0x") {

@@ -294,19 +294,17 @@ impl Module {
     /// The function that a direct call names.
     #[inline]
     pub fn callee(&self, inst: &Inst) -> Option<GlobalId> {
-        self.function_named_by(inst.callee()?)
+        Some(self.function_named_by(inst.callee()?)?.0)
     }
 
-    fn function_named_by(&self, value: Value) -> Option<GlobalId> {
-        match self.as_const(value)? {
-            ConstKind::Global(global) if self.globals[*global].as_function().is_some() => Some(*global),
-            _ => None,
-        }
+    fn function_named_by(&self, value: Value) -> Option<(GlobalId, &FunctionHeader)> {
+        let &ConstKind::Global(global) = self.as_const(value)? else { return None };
+        Some((global, self.globals[global].as_function()?))
     }
 
     #[inline]
     pub fn intrinsic(&self, inst: &Inst) -> Option<Intrinsic> {
-        self.globals[self.callee(inst)?].as_function()?.intrinsic
+        self.function_named_by(inst.callee()?)?.1.intrinsic
     }
 
     /// Whether a call's argument is `inreg`, by the call's attributes or by its callee's, and not a `byval` copy.

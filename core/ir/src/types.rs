@@ -33,6 +33,11 @@ impl Type {
     pub fn is_common(self) -> bool {
         self <= Self::PTR
     }
+
+    /// Whether it is one of the integers or floats among the constants above.
+    pub fn is_common_scalar(self) -> bool {
+        (Self::I1..=Self::DOUBLE).contains(&self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

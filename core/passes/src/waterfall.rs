@@ -19,6 +19,7 @@ const FAT_OFFSET_WORDS: u64 = 1;
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     let mut calls: Vec<(InstId, Vec<usize>)> = function
         .all_insts()
+        .filter(|&inst| function[inst].pointer().is_some() || matches!(function[inst].op, Op::Call(_)))
         .map(|inst| (inst, scalar_operands(context.module, function, &function[inst])))
         .filter(|(_, operands)| !operands.is_empty())
         .collect();

@@ -95,6 +95,8 @@ impl Propagation<'_> {
         }
         for inst in self.function.all_insts() {
             match sources.rule(inst) {
+                // Only the sharp analysis proves more than the rules do.
+                Rule::Operands if !sources.sharp => continue,
                 Rule::Operands => {}
                 Rule::AtMost(scope, source) => self.start(inst.into(), scope, source),
                 Rule::FirstLane => self.reads[inst.index()] = Reads::OneLane,

@@ -20,8 +20,7 @@ impl Runner<'_> {
         let mut context = Context {
             callees: Some(&self.callees),
             optimise: self.config.level != OptLevel::O0,
-            verify_each,
-            allocation_checker: verify_each.then_some(AllocationChecker::ON),
+            verify_each: verify_each.then_some(AllocationChecker::ON),
             remarks: self.job.remarks.then(Vec::new),
             ..Context::new(&self.module, self.facts, source, &history.subtarget, &self.config.options)
         };

@@ -9,8 +9,8 @@ use wavelens_passes::{CostModel, PassContext};
 use wavelens_target::Subtarget;
 
 use super::plan::{Action, Plan, Planned};
-use super::{Quarantined, attempt};
-use crate::isolation::{announce, running_pass};
+use super::{Quarantined, permit};
+use crate::isolation::{announce, isolate, running_pass};
 
 /// The first step after selection is over.
 const SCHEDULER: &str = "machine-scheduler";
@@ -31,7 +31,7 @@ impl BackEnd<'_> {
         let mut steps = steps.iter().filter(|step| step.applies_to(subtarget));
         let succeeded = steps.all(|step| {
             let work = || self.succeeds(step.action, module, &mut function, &mut code, subtarget);
-            attempt(self.quarantine, &name, &step.pass, work) == Ok(true)
+            permit(self.quarantine, &name, &step.pass).is_ok() && isolate(work) == Ok(true)
         });
         announce(&name, &asking_pass);
         succeeded.then_some(code)

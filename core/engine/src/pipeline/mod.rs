@@ -1,6 +1,7 @@
 //! Takes the functions of a module through a plan, each on its own, so that one's failure leaves the others.
 
 mod backend;
+mod batches;
 mod builtins;
 mod costs;
 mod history;
@@ -32,7 +33,7 @@ use wavelens_model::{
 };
 use wavelens_target::Subtarget;
 
-use crate::isolation::{announce, isolate};
+use crate::isolation::announce;
 use crate::references::reachable;
 
 /// Clang puts an OpenCL kernel's body in a function whose name starts so, for other kernels to call.
@@ -46,14 +47,11 @@ pub(crate) struct Quarantined {
     pub reason: String,
 }
 
-/// Does the work of one step on one function. The error is the panic that it ends in, or would if it were not in
-/// quarantine.
-fn attempt<T>(quarantine: &[Quarantined], function: &str, pass: &str, work: impl FnOnce() -> T) -> Result<T, String> {
+/// Announces one step on one function. The error is the panic that it would end in, if it is in quarantine.
+fn permit(quarantine: &[Quarantined], function: &str, pass: &str) -> Result<(), String> {
     announce(function, pass);
-    match quarantine.iter().find(|known| known.function == function && known.pass == pass) {
-        Some(known) => Err(known.reason.clone()),
-        None => isolate(work),
-    }
+    let known = quarantine.iter().find(|known| known.function == function && known.pass == pass);
+    known.map_or(Ok(()), |known| Err(known.reason.clone()))
 }
 
 /// What to compile, and what to keep of it.
@@ -145,13 +143,15 @@ impl Compilation {
         stopwatch.lap("plan");
         let mut runner = Runner { module, config, job, facts: &survey.facts, callees: FxHashMap::default(), stopwatch };
         for history in functions.iter_mut().filter(|_| !plan.shared.is_empty()) {
-            if let Some(function) = runner.run(&plan.shared, history) {
+            if let Some(function) =
+                runner.working_copy(history).and_then(|copy| runner.run(&plan.shared, copy, history))
+            {
                 runner.module.set_body(function);
             }
         }
         for history in functions.iter_mut().filter(|history| history.is_running()) {
             // Removal reads attributes alone, so the body is not copied for it.
-            runner.run_on(&mut Function::new(history.id, Vec::new()), &plan.removal, history);
+            runner.run(&plan.removal, Function::new(history.id, Vec::new()), history);
         }
         let mut assembly = None;
         if config.passes.is_none() {

@@ -1,22 +1,20 @@
-//! Runs the steps of a plan on one function after another, and records each in its history.
+//! Runs a step of a plan on a function, and records it in the function's history.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use wavelens_analysis::{Effects, convergence_warnings};
 use wavelens_gcn::Code;
 use wavelens_gcn::abi::{Callee, ModuleFacts};
-use wavelens_gcn::machine::Printed;
 use wavelens_ir::{Function, GlobalId, Module, Op, RemarkKind};
 use wavelens_model::{Config, OptLevel};
 use wavelens_passes::{Pass, PassContext, Remarks};
 use wavelens_wire::Outcome;
 
-use super::plan::{Action, Plan, Planned};
+use super::plan::{Action, Planned};
 use super::stopwatch::Stopwatch;
-use super::{History, Job, Snapshot, attempt, costs, source_order, span_of};
+use super::{History, Job, Snapshot, costs, permit, span_of};
 use crate::isolation::isolate;
-use crate::references::{mentioned_by, mentioned_in};
 
 pub(super) struct Runner<'a> {
     pub module: Module,
@@ -27,75 +25,7 @@ pub(super) struct Runner<'a> {
     pub stopwatch: Stopwatch,
 }
 
-/// A function whose code is generated once that of its callees is.
-struct Waiting {
-    /// Of its history.
-    index: usize,
-    prepared: Function,
-    callees: Vec<GlobalId>,
-}
-
 impl Runner<'_> {
-    /// Takes the roots, and whatever they still mention once prepared, to the end. Drops the other histories.
-    pub fn prepare_and_generate(
-        &mut self,
-        plan: &Plan,
-        functions: &mut Vec<History>,
-        roots: Vec<GlobalId>,
-    ) -> Option<String> {
-        let places: FxHashMap<_, _> =
-            functions.iter().enumerate().map(|(index, history)| (history.id, index)).collect();
-        // A function's labels are numbered by its place in the source.
-        let mut in_source: Vec<_> = functions.iter().map(|history| source_order(&self.module, history.id)).collect();
-        wavelens_model::sort_by_key(&mut in_source, |&order| order);
-        let mut seen = FxHashSet::default();
-        let mut pending: Vec<GlobalId> = roots.into_iter().rev().collect();
-        // Only calls order the functions. So a function gets the same code whichever root leads to it.
-        let mut path: Vec<Waiting> = Vec::new();
-        let mut generated = Vec::new();
-        while !(path.is_empty() && pending.is_empty()) {
-            if let Some(Waiting { index, mut prepared, .. }) = path.pop_if(|caller| caller.callees.is_empty()) {
-                if let Some(Code::Finished(compiled)) =
-                    self.run_on(&mut prepared, &plan.back_end, &mut functions[index])
-                {
-                    self.callees.insert(prepared.id, compiled.as_callee);
-                    let order = source_order(&self.module, prepared.id);
-                    let number = in_source.partition_point(|&earlier| earlier < order);
-                    match isolate(|| Printed::new(compiled, number)) {
-                        Ok(printed) => generated.push(printed),
-                        Err(panic) => functions[index].fail(panic),
-                    }
-                    self.stopwatch.lap("emit");
-                }
-                continue;
-            }
-            let next = path.last_mut().map_or(&mut pending, |caller| &mut caller.callees).pop();
-            let Some(id) = next.filter(|&id| seen.insert(id)) else { continue };
-            let Some(&index) = places.get(&id) else {
-                pending.extend(mentioned_by(&self.module, id));
-                continue;
-            };
-            if let Some(prepared) = self.run(&plan.private, &mut functions[index]) {
-                pending.extend(mentioned_in(&self.module, &prepared));
-                let callees = prepared.all_insts().filter_map(|inst| self.module.callee(&prepared[inst])).collect();
-                path.push(Waiting { index, prepared, callees });
-            }
-        }
-        functions.retain(|history| seen.contains(&history.id));
-        if !plan.generates_code() {
-            return None;
-        }
-        self.emit(generated, functions)
-            .inspect_err(|panic| {
-                functions
-                    .iter_mut()
-                    .filter(|history| history.is_running())
-                    .for_each(|history| history.fail(panic.clone()))
-            })
-            .ok()
-            .or(Some(String::new()))
-    }
-
     /// This waits for the Optimise stage: while variables live on the stack, every branch on one looks divergent.
     pub fn warn_about_convergence(&self, history: &mut History) {
         let Some(function) = self.module.body(history.id).filter(|_| history.is_running()) else { return };
@@ -116,37 +46,36 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs steps on a copy of the module's body, and returns the result unless the function's pipeline has ended.
-    pub fn run(&mut self, steps: &[Planned], history: &mut History) -> Option<Function> {
-        let mut function = self.module.body(history.id).filter(|_| history.is_running())?.working_copy();
-        self.run_on(&mut function, steps, history)?;
-        Some(function)
+    /// A copy of the module's body for passes to change, unless the function's pipeline has ended.
+    pub fn working_copy(&self, history: &History) -> Option<Function> {
+        Some(self.module.body(history.id).filter(|_| history.is_running())?.working_copy())
     }
 
-    /// Returns what the back end's steps, if there were any, made of the function. `None` if its pipeline has ended.
-    pub fn run_on(&mut self, function: &mut Function, steps: &[Planned], history: &mut History) -> Option<Code> {
-        let name = history.name.clone();
-        let mut code = Code::Prepared;
-        for step in steps {
-            let disabled = !self.config.options.is_enabled(&step.pass);
+    /// Runs IR passes on one function, and returns the result unless its pipeline has ended.
+    pub fn run(&mut self, steps: &[Planned], mut function: Function, history: &mut History) -> Option<Function> {
+        let goes_on = steps.iter().all(|step| {
+            self.run_step(step, &mut function, &mut Code::Prepared, history);
+            history.is_running()
+        });
+        goes_on.then_some(function)
+    }
+
+    pub fn run_step(&mut self, step: &Planned, function: &mut Function, code: &mut Code, history: &mut History) {
+        if !self.config.options.is_enabled(&step.pass) {
             // A step that is switched off is always listed, so that it can be switched on again.
-            if !disabled && !step.applies_to(&history.subtarget) {
-                continue;
-            }
-            history.begin(&step.pass, step.stage).disabled = disabled;
-            if !disabled {
-                let quarantine = self.job.quarantine;
-                let work = || self.step(step.action, function, &mut code, history);
-                if let Err(panic) = attempt(quarantine, &name, &step.pass, work) {
-                    history.fail(panic);
-                }
-                self.stopwatch.lap(&step.pass);
-            }
-            if !history.is_running() {
-                return None;
-            }
+            history.begin(&step.pass, step.stage).disabled = true;
+            return;
         }
-        Some(code)
+        if !step.applies_to(&history.subtarget) {
+            return;
+        }
+        history.begin(&step.pass, step.stage);
+        let outcome = permit(self.job.quarantine, &history.name, &step.pass)
+            .and_then(|()| isolate(|| self.step(step.action, function, code, history)));
+        if let Err(panic) = outcome {
+            history.fail(panic);
+        }
+        self.stopwatch.lap(&step.pass);
     }
 
     fn step(&mut self, action: Action, function: &mut Function, code: &mut Code, history: &mut History) {

@@ -69,8 +69,8 @@ fn mentions(module: &Module, function: &Function) -> Mentions {
         let is_asm = |callee| matches!(module.as_const(callee), Some(ConstKind::InlineAsm(_)));
         found.calls_indirectly |=
             matches!(inst.op, Op::Call(_)) && module.callee(inst).is_none() && !inst.callee().is_some_and(is_asm);
-        pending.extend(inst.operands().iter().copied().filter(|operand| operand.is_const()));
-        while let Some(value) = pending.pop() {
+        let mut operands = inst.operands().iter().copied();
+        while let Some(value) = pending.pop().or_else(|| operands.next()) {
             match module.as_const(value) {
                 Some(ConstKind::Expr { operands, .. } | ConstKind::Aggregate(operands)) => {
                     pending.extend(operands.iter().map(|&operand| Value::from(operand)));

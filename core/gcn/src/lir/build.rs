@@ -1,6 +1,9 @@
 //! Making nodes. Each is simplified as it is made, and an equal one that is still available is reused.
 
+use std::hash::BuildHasher;
+
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use wavelens_ir::{InstId, IntPredicate, Remark, RemarkKind};
@@ -12,14 +15,20 @@ use crate::abi::FloatMode;
 use crate::isa::Op;
 use crate::mir::{Block, RegClass};
 
-type Key = (Opcode, Ty, SmallVec<[Node; 3]>);
+/// What must agree for two pure nodes to have the same value.
+type Key<'a> = (Opcode, Ty, &'a [Node]);
+
+fn key_of(data: &NodeData) -> Key<'_> {
+    (data.op, data.ty, &data.args)
+}
 
 /// In nodes. An address that is lifted out of a longer block would hold its registers for too long.
 const LONGEST_GUARDED_BLOCK: usize = 32;
 
 pub struct Builder<'a> {
     pub(super) graph: Graph,
-    made: FxHashMap<Key, Node>,
+    /// The latest pure node with each key.
+    made: HashTable<Node>,
     constants: FxHashMap<(u64, Ty), Node>,
     phis: SecondaryMap<Block, Vec<Node>>,
     /// Whether a value of the first block may be used in the second.
@@ -76,7 +85,7 @@ impl<'a> Builder<'a> {
     ) -> Self {
         Self {
             graph: Graph { nodes: PrimaryMap::with_capacity(expected_nodes), ..Graph::default() },
-            made: FxHashMap::with_capacity_and_hasher(expected_nodes / 2, FxBuildHasher),
+            made: HashTable::with_capacity(expected_nodes / 2),
             constants: FxHashMap::with_capacity_and_hasher(expected_nodes / 8, FxBuildHasher),
             phis: SecondaryMap::new(),
             is_available,
@@ -175,7 +184,7 @@ impl<'a> Builder<'a> {
         let node = self.graph.nodes.push(NodeData {
             op,
             ty,
-            args: SmallVec::from_slice(args),
+            args: SmallVec::new(),
             detail: None,
             block: self.block,
             origin: self.origin,
@@ -183,6 +192,8 @@ impl<'a> Builder<'a> {
             bank: RegClass::Scalar,
             has_effect: false,
         });
+        let own = &mut self.graph.nodes[node].args;
+        args.iter().for_each(|&arg| own.push(arg));
         if !matches!(op, Opcode::Const(_) | Opcode::Undef) {
             self.graph.blocks[self.block].push(node);
         }
@@ -228,11 +239,11 @@ impl<'a> Builder<'a> {
 
     /// A node whose value depends on its operands alone.
     pub fn pure(&mut self, op: Opcode, ty: Ty, args: &[Node]) -> Node {
-        let key = (op, ty, SmallVec::from_slice(args));
+        let earlier = self.already_made(op, ty, args);
         // A lane mask is cheaper to compute again than to keep.
         let reusable =
             |&node: &Node| if ty == Ty::Bool && !args.is_empty() { self.is_here(node) } else { self.can_use(node) };
-        if let Some(&node) = self.made.get(&key)
+        if let Some(node) = earlier
             && (reusable(&node) || self.is_making_address && self.lift(node))
         {
             return node;
@@ -242,12 +253,15 @@ impl<'a> Builder<'a> {
             return self.constant(ty, bits);
         }
         let node = self.fresh_knowing(op, ty, args, known);
-        self.made.insert(key, node);
+        let hash_of = |&node: &Node| FxBuildHasher.hash_one(key_of(&self.graph[node]));
+        let hash = FxBuildHasher.hash_one((op, ty, args));
+        self.made.entry(hash, |&other| Some(other) == earlier, hash_of).insert(node);
         node
     }
 
     pub(super) fn already_made(&self, op: Opcode, ty: Ty, args: &[Node]) -> Option<Node> {
-        self.made.get(&(op, ty, SmallVec::from_slice(args))).copied()
+        let key = (op, ty, args);
+        self.made.find(FxBuildHasher.hash_one(key), |&node| key_of(&self.graph[node]) == key).copied()
     }
 
     /// Moves integer arithmetic out of a short guarded block, if the current block can then use it too. A row of masked
@@ -295,7 +309,7 @@ impl<'a> Builder<'a> {
 
     /// The node, or zero if it is undefined.
     pub fn defined(&mut self, node: Node) -> Node {
-        if self.op(node) == Opcode::Undef && self.ty(node).bits() <= 64 {
+        if matches!(self.op(node), Opcode::Undef) && self.ty(node).bits() <= 64 {
             self.constant(self.ty(node), 0)
         } else {
             node

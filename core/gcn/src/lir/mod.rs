@@ -279,7 +279,7 @@ impl Graph {
     /// The operands of a node that is the binary operation `op`.
     pub fn binary(&self, node: Node, op: IntOp) -> Option<(Node, Node)> {
         let data = &self[node];
-        (data.op == Opcode::Int(op)).then(|| (data.args[0], data.args[1]))
+        matches!(data.op, Opcode::Int(own) if own == op).then(|| (data.args[0], data.args[1]))
     }
 
     /// As [`Self::binary`], if the second operand is a constant.

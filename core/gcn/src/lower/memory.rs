@@ -1,5 +1,6 @@
 //! Loads, stores and memory intrinsics, in pieces that single instructions can do.
 
+use smallvec::SmallVec;
 use wavelens_analysis::underlying_object;
 use wavelens_ir::address_space::{BUFFER_FAT_POINTER, CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use wavelens_ir::{self as ir, CastOp, ConstKind, Flags, Inst, Intrinsic, Type, Value};
@@ -166,8 +167,8 @@ impl Lowering<'_> {
     }
 
     /// The sizes and places of the instructions that an access takes.
-    fn pieces(&self, place: Place, bytes: u32) -> Lowered<Vec<(u32, u32)>> {
-        let (mut pieces, mut done) = (Vec::new(), 0);
+    fn pieces(&self, place: Place, bytes: u32) -> Lowered<SmallVec<[(u32, u32); 2]>> {
+        let (mut pieces, mut done) = (SmallVec::new(), 0);
         while done < bytes {
             let size = match place.scalar {
                 true => 1 << (bytes - done).min(64).ilog2(),

@@ -199,7 +199,7 @@ pub fn legalize(
         uniformity: &uniformity,
         kind,
         convention: module.header(function).convention.into(),
-        has_freeze: function.all_insts().any(|inst| function[inst].op == Op::Freeze),
+        has_freeze: function.all_insts().any(|inst| matches!(function[inst].op, Op::Freeze)),
         has_whole_wave: function
             .all_insts()
             .any(|inst| matches!(module.intrinsic(&function[inst]), Some(Intrinsic::StrictWwm | Intrinsic::Wwm))),

@@ -1,6 +1,6 @@
 //! Values as nodes: their scalars, constants, and the bits that they have in memory or in registers.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use wavelens_ir::{Const, ConstKind, FloatKind, Inst, Type, TypeKind, Value};
 
 use super::expand::holder;
@@ -10,6 +10,10 @@ use crate::lir::{Builder, Joiner, Node, Ty};
 /// Every scalar of a value becomes a node and wants a register.
 const MAX_SCALARS: u64 = 4096;
 const MAX_INTEGER_BITS: u32 = 2048;
+
+fn single(node: Node) -> Parts {
+    Parts::from_buf_and_len([node; 2], 1)
+}
 
 impl<'a> Lowering<'a> {
     pub(super) fn type_of(&self, value: Value) -> Type {
@@ -97,6 +101,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn parts(&mut self, value: Value) -> Lowered {
         match value {
+            Value::Inst(inst) if let [node] = self.values[inst][..] => Ok(single(node)),
             Value::Inst(inst) => Ok(Parts::from_slice(&self.values[inst])),
             Value::Param(index) => Ok(Parts::from_slice(&self.params[index as usize])),
             Value::Const(constant) => self.constant_parts(constant),
@@ -142,13 +147,19 @@ impl<'a> Lowering<'a> {
         operands: &[Value],
         operation: &mut dyn FnMut(&mut Builder, &[Node]) -> Lowered<Node>,
     ) -> Lowered {
+        let mut lanes = SmallVec::<[Node; 4]>::new();
+        if operands.iter().all(|&operand| self.type_of(operand).is_common_scalar()) {
+            for &operand in operands {
+                lanes.push(self.node(operand)?);
+            }
+            return Ok(single(operation(self, &lanes)?));
+        }
         let mut parts = SmallVec::<[Parts; 3]>::new();
         for &operand in operands {
             parts.push(self.parts(operand)?);
         }
         let count = parts.iter().map(Parts::len).max().unwrap_or(0);
         let mut results = Parts::new();
-        let mut lanes = SmallVec::<[Node; 4]>::new();
         for lane in 0..count {
             lanes.clear();
             parts.iter().for_each(|part| lanes.push(part[if part.len() == 1 { 0 } else { lane }]));
@@ -181,9 +192,9 @@ impl<'a> Lowering<'a> {
         let scalar = holder(self.scalar_bits(ty));
         Ok(match self.module.const_kind(constant) {
             ConstKind::Int(bits) | ConstKind::Float(bits) => {
-                smallvec![self.number(scalar, &[*bits as u64, (bits >> 64) as u64], 0)]
+                single(self.number(scalar, &[*bits as u64, (bits >> 64) as u64], 0))
             }
-            ConstKind::WideInt(words) => smallvec![self.number(scalar, words, 0)],
+            ConstKind::WideInt(words) => single(self.number(scalar, words, 0)),
             ConstKind::Zero => self.zeros(ty),
             ConstKind::Undef | ConstKind::Poison => self.undefined(ty),
             ConstKind::Aggregate(members) => members
@@ -194,7 +205,7 @@ impl<'a> Lowering<'a> {
                 .flatten()
                 .collect(),
             ConstKind::Bytes(bytes) => bytes.iter().map(|&byte| self.dword(u32::from(byte))).collect(),
-            ConstKind::Global(global) => smallvec![self.global_address(*global)?],
+            ConstKind::Global(global) => single(self.global_address(*global)?),
             ConstKind::Expr { op, flags, operands } => {
                 let operands: Vec<Value> = operands.iter().map(|&operand| operand.into()).collect();
                 self.compute(&Inst::new(op.clone(), ty, &operands).with_flags(*flags))?
@@ -233,7 +244,7 @@ impl<'a> Lowering<'a> {
         let bits = self.scalar_bits(ty);
         if self.lane_count(ty) == 1 {
             let number = self.concat(&dwords[..bits.div_ceil(32) as usize]);
-            return smallvec![self.as_scalar(number, bits)];
+            return single(self.as_scalar(number, bits));
         }
         let mut lanes = Parts::new();
         for lane in 0..self.lane_count(ty) as u32 {

@@ -99,7 +99,9 @@ pub fn insert_remedies<State: PathState>(function: &mut Function, at_entry: Stat
         let mut state = states[block].clone().expect("a pending block has been reached");
         remedies[block].clear();
         for (position, inst) in function.blocks[block].insts.iter().enumerate() {
-            remedies[block].extend(state.step(inst).into_iter().map(|(remedy, cause)| (position, remedy, cause)));
+            for &(remedy, cause) in &state.step(inst) {
+                remedies[block].push((position, remedy, cause));
+            }
         }
         for &next in &function.blocks[block].succs {
             let has_changed = match &mut states[next] {

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use wavelens_target::Subtarget;
 
-use super::divergence::{Divergence, Groups, call_clobbers, dwords, in_sequence};
+use super::divergence::{Divergence, Groups, call_clobbers, in_sequence};
 use super::live_registers::LiveRegister;
 use super::registers::Wave;
 use crate::isa::Flags;
@@ -81,12 +81,12 @@ impl<'a> DefUse<'a> {
         let exec = self.wave.exec();
         let tests_exec = inst.op.has(Flags::BRANCH);
         let implied = self.wave.reads(inst).into_iter().filter(|&register| register != exec || tests_exec);
-        inst.read_regs().chain(implied.map(Reg::from)).flat_map(dwords).collect()
+        inst.read_regs().chain(implied.map(Reg::from)).flat_map(Reg::dwords).collect()
     }
 
     fn writes(&self, inst: &Inst) -> Dwords {
         let named = inst.defs.iter().copied().filter(|def| def.vreg().is_some());
-        named.chain(self.wave.writes(inst).into_iter().map(Reg::from)).flat_map(dwords).collect()
+        named.chain(self.wave.writes(inst).into_iter().map(Reg::from)).flat_map(Reg::dwords).collect()
     }
 
     fn search(&self, from: Gap, dword: Reg, groups: Groups, direction: Direction) -> Vec<u32> {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use wavelens_model::RegisterCounts;
 use wavelens_target::Subtarget;
 
-use super::divergence::{Divergence, Groups, dwords, in_sequence};
+use super::divergence::{Divergence, Groups, in_sequence};
 use super::registers::Wave;
 use crate::abi::RETURN_ADDRESS;
 use crate::isa::{Flags, Op};
@@ -117,17 +117,17 @@ impl Walker<'_> {
                 }
             }
             let written = if inst.op.has(Flags::IGNORES_EXEC) { Groups::MAX } else { point.writing() };
-            for dword in self.wave.writes(inst).into_iter().flat_map(|register| dwords(register.into())) {
+            for dword in self.wave.writes(inst).into_iter().flat_map(|register| Reg::from(register).dwords()) {
                 live.remove(dword, written);
             }
             if inst.op == Op::p_call {
-                dwords(RETURN_ADDRESS.into()).for_each(|dword| live.remove(dword, written));
+                Reg::from(RETURN_ADDRESS).dwords().for_each(|dword| live.remove(dword, written));
             }
             let mut reads = self.wave.reads(inst);
             if inst.op == Op::p_return && self.function.kind == Kind::Callable {
                 reads.push(RETURN_ADDRESS);
             }
-            for dword in reads.into_iter().filter(is_counted).flat_map(|register| dwords(register.into())) {
+            for dword in reads.into_iter().filter(is_counted).flat_map(|register| Reg::from(register).dwords()) {
                 live.add(dword, if dword.class().is_per_lane() { point.reading() } else { Groups::MAX });
             }
         }

@@ -81,7 +81,7 @@ pub fn live_out(
     }
     let heads: Vec<_> = function.blocks.keys().map(|block| else_head(function, block)).collect();
     let mut defines = vec![u32::MAX; function.blocks.len()];
-    let mut enters = defines.clone();
+    let (mut enters, mut leaves) = (defines.clone(), defines.clone());
     let mut ends = Vec::new();
     let mentions = Mentions::new(function, dwords);
     for dword in mentions.crossing_dwords() {
@@ -100,7 +100,7 @@ pub fn live_out(
             }
         }
         while let Some((block, successor)) = ends.pop() {
-            if live_out[block].last() != Some(&dword) {
+            if std::mem::replace(&mut leaves[block.index()], dword) != dword {
                 if live_out[block].is_empty() {
                     live_out[block].reserve(USUALLY_LIVE);
                 }

@@ -24,9 +24,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn emit(&mut self, op: Op, defs: &[Reg], uses: &[Operand]) -> &mut Inst {
-        let inst = self.function.inst(op, defs, uses, self.origin);
-        self.out.push(inst);
-        self.out.last_mut().expect("just pushed")
+        self.function.append_inst(&mut self.out, op, defs, uses, self.origin)
     }
 
     pub fn copy(&mut self, to: impl Into<Reg>, from: impl Into<Operand>) -> &mut Inst {

@@ -107,9 +107,25 @@ impl Function {
     }
 
     /// An instruction with a fresh id, for the caller to place.
+    #[inline]
     pub fn inst(&mut self, op: Op, defs: &[Reg], uses: &[Operand], origin: Option<InstId>) -> Inst {
         self.next_id += 1;
         let (defs, uses) = (SmallVec::from_slice(defs), SmallVec::from_slice(uses));
         Inst { op, defs, uses, tied: None, modifiers: Modifiers::default(), memory: None, id: self.next_id, origin }
+    }
+
+    /// As [`Self::inst`], but made where it is to stay, which spares copying it.
+    pub fn append_inst<'a>(
+        &mut self,
+        code: &'a mut Vec<Inst>,
+        op: Op,
+        defs: &[Reg],
+        uses: &[Operand],
+        origin: Option<InstId>,
+    ) -> &'a mut Inst {
+        let inst = code.push_mut(self.inst(op, &[], &[], origin));
+        defs.iter().for_each(|&def| inst.defs.push(def));
+        uses.iter().for_each(|&operand| inst.uses.push(operand));
+        inst
     }
 }

@@ -98,6 +98,11 @@ impl Reg {
         }
     }
 
+    /// Each of its dwords as a register.
+    pub fn dwords(self) -> impl Iterator<Item = Self> {
+        (0..self.width()).map(move |index| self.part(index, 1))
+    }
+
     /// `width` dwords from the `start`th.
     pub fn part(self, start: u8, width: u8) -> Self {
         match self {

@@ -1,5 +1,7 @@
 //! Sums and differences whose carry comes in or goes out: in a lane mask on the vector unit, and in SCC on the scalar one.
 
+use smallvec::SmallVec;
+
 use super::operands::{Source, sources};
 use super::scalar::SELECT;
 use super::{Dwords, Selector, split};
@@ -31,7 +33,8 @@ impl Selector<'_> {
         for index in 0..self.width(data.ty) {
             let op = if index == 0 && carry_in.is_none() { first } else { next };
             let operands = [Source::Part(data.args[0], index), Source::Part(data.args[1], index)];
-            let defs = self.instruction(op, &operands.into_iter().chain(mask).collect::<Vec<_>>(), true).defs.clone();
+            let sources: SmallVec<[Source; 3]> = operands.into_iter().chain(mask).collect();
+            let defs = &self.instruction(op, &sources, true).defs;
             result.push(defs[0].into());
             mask = defs.get(1).map(|&carry| carry.into());
         }

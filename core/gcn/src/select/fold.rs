@@ -57,7 +57,9 @@ pub fn fold_operands(function: &mut Function, context: &Context) -> Vec<Remark> 
             if matches!(inst.op, Op::p_call) {
                 folder.constants.clear();
             }
-            added.extend(folder.code.drain(..).map(|copy| (position, copy)));
+            if !folder.code.is_empty() {
+                added.extend(folder.code.drain(..).map(|copy| (position, copy)));
+            }
         }
         folder.function.blocks[block].insts = with_added(insts, &mut added);
     }

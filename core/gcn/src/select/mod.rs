@@ -111,7 +111,7 @@ pub fn select(
         open_rules: Vec::new(),
     };
     selector.function.vregs.reserve(graph.nodes.len());
-    for &node in graph.blocks.values().flatten().filter(|&&node| graph[node].op == Opcode::SecondResult) {
+    for &node in graph.blocks.values().flatten().filter(|&&node| matches!(graph[node].op, Opcode::SecondResult)) {
         selector.wants_second_result[graph[node].args[0]] = true;
     }
     selector.choose_inputs();
@@ -218,14 +218,14 @@ impl Selector<'_> {
         if op.has(Flags::WRITES_SCC) || matches!(op, Op::p_call | Op::p_inline_asm) {
             self.scc = None;
         }
-        let inst = self.function.inst(op, defs, uses, self.origin);
+        let inst = self.function.append_inst(&mut self.code, op, defs, uses, self.origin);
         if let Some(remarks) = &mut self.remarks {
             for (place, _) in self.open_rules.extract_if(.., |(_, chosen)| *chosen == op) {
                 remarks[place].ids.push(inst.id);
                 remarks[place].origins.extend(inst.origin);
             }
         }
-        self.code.push_mut(inst)
+        inst
     }
 
     /// Says which rule chose `op`. The remark is about the next such instruction of this node.
@@ -241,6 +241,6 @@ impl Selector<'_> {
 fn split(reg: Reg) -> Dwords {
     match reg.width() {
         1 => SmallVec::from_buf_and_len([reg.into(); 2], 1),
-        width => (0..width).map(|index| reg.part(index, 1).into()).collect(),
+        _ => reg.dwords().map(Operand::from).collect(),
     }
 }

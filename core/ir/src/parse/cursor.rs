@@ -12,8 +12,10 @@ use crate::literal::unescape_text;
 
 impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self) -> Token {
-        self.previous_end = self.token.span.end;
-        std::mem::replace(&mut self.token, self.lexer.next())
+        let taken = self.token;
+        self.previous_end = taken.span.end;
+        self.lexer.next_into(&mut self.token);
+        taken
     }
 
     pub(super) fn peek(&self) -> Token {

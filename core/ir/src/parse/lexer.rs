@@ -67,12 +67,20 @@ impl<'a> Lexer<'a> {
         Self { text, position: 0 }
     }
 
-    pub fn next(&mut self) -> Token {
+    /// Writes the next token in place. Reading a returned token whole, just after its fields were stored, stalls.
+    #[inline(never)]
+    pub fn next_into(&mut self, token: &mut Token) {
         let starts_line = (self.position == 0) | self.skip_blanks();
         let start = self.position;
         let (kind, end) = self.scan(start);
         self.position = end;
-        Token { kind, starts_line, span: Span { start: start as u32, end: end as u32 } }
+        *token = Token { kind, starts_line, span: Span { start: start as u32, end: end as u32 } };
+    }
+
+    pub fn next(&mut self) -> Token {
+        let mut token = Token { kind: Kind::End, starts_line: false, span: Span::default() };
+        self.next_into(&mut token);
+        token
     }
 
     /// Whether the next token is a [`Kind::MetadataName`]. This is asked at most commas, so it scans only after a `!`.
@@ -150,6 +158,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn sigil(&self, after: usize, kind: Kind) -> (Kind, usize) {
         match self.byte(after) {
             b'"' => self.quoted(after, kind),

@@ -54,7 +54,8 @@ impl Verifier<'_> {
     pub(super) fn convergence(&mut self) {
         let function = self.function;
         let is_controlled = |inst: &Inst| self.bundles(inst).next().is_some() || self.token_intrinsic(inst).is_some();
-        if !function.all_insts().any(|inst| is_controlled(&function[inst])) {
+        if !function.all_insts().map(|inst| &function[inst]).any(|inst| inst.callee().is_some() && is_controlled(inst))
+        {
             return;
         }
         for block in function.blocks() {

@@ -22,7 +22,6 @@ use self::lanes::{Bits, OUTSIDE, RUNNING};
 pub(super) use self::lanes::{Groups, Regrouping};
 use self::masks::Masks;
 pub use self::masks::is_bitwise;
-pub(super) use self::state::dwords;
 use self::state::{Maker, State};
 use super::control_flow::branch_target;
 use super::liveness::{Dwords, live_out};
@@ -272,7 +271,7 @@ impl Walker<'_> {
     fn receive(&self, phi: Reg, state: &mut State) {
         let carrier = self.carrier(phi);
         state.write(phi, Scope::Divergent, Maker::Entry);
-        for (from, to) in dwords(carrier).zip(dwords(phi)) {
+        for (from, to) in carrier.dwords().zip(phi.dwords()) {
             if let Some(value) = state.values.remove(&from) {
                 state.values.insert(to, value);
             }
@@ -335,7 +334,7 @@ pub(super) fn call_clobbers(inst: &Inst, dword: Reg) -> bool {
 /// Forgets the registers that an instruction may write without naming them.
 fn forget_unnamed(inst: &Inst, state: &mut State) {
     match inst.op {
-        Op::p_call | Op::s_swappc_b64 => state.retain(&|reg| !dwords(reg).any(|dword| call_clobbers(inst, dword))),
+        Op::p_call | Op::s_swappc_b64 => state.retain(&|reg| !reg.dwords().any(|dword| call_clobbers(inst, dword))),
         _ if inst.modifiers.detail == Detail::Unread(Unread::Anything) => state.retain(&|_| false),
         Op::s_movreld_b32 | Op::s_movreld_b64 => state.retain(&|reg| reg.class().is_per_lane()),
         Op::v_movreld_b32 => state.retain(&|reg| !reg.class().is_per_lane()),

@@ -68,10 +68,6 @@ pub struct State {
     pub is_indexed: bool,
 }
 
-pub fn dwords(reg: Reg) -> impl Iterator<Item = Reg> {
-    (0..reg.width()).map(move |index| reg.part(index, 1))
-}
-
 /// The aligned pair that a dword lies in.
 pub fn pair_around(dword: Reg) -> Reg {
     match dword {
@@ -101,7 +97,7 @@ impl State {
     pub fn scope_of(&self, reg: Reg) -> Scope {
         let unknown = if reg.class().is_per_lane() { Scope::Divergent } else { Scope::Wave };
         let of_dword = |dword| self.values.get(&dword).map_or(unknown, |value| value.among(self.exec.ones));
-        dwords(reg).map(of_dword).max().unwrap_or(unknown)
+        reg.dwords().map(of_dword).max().unwrap_or(unknown)
     }
 
     pub fn unknown_mask(&self) -> Mask {
@@ -114,7 +110,7 @@ impl State {
     pub fn write(&mut self, reg: Reg, scope: Scope, maker: Maker) {
         let (unknown, dissent) =
             if reg.class().is_per_lane() { (Scope::Divergent, self.exec.zeros) } else { (Scope::Wave, 0) };
-        for dword in dwords(reg) {
+        for dword in reg.dwords() {
             if scope < unknown {
                 self.values.insert(dword, Agreement { scope, dissent, maker });
             } else {

@@ -66,7 +66,7 @@ pub struct Allocation {
 pub fn allocate(function: &mut Function, context: &mut Context) -> Result<Allocation, Failure> {
     let subtarget = context.subtarget;
     let whole_wave = isolate::prepare(function, Wave::of(subtarget));
-    let original = context.allocation_checker.map(|checker| (checker, function.clone()));
+    let original = context.verify_each.map(|checker| (checker, function.clone()));
     let mut roles = Roles { carriers: isolate::isolate(function), whole_wave, temporaries: EntitySet::new() };
     let requires_agprs = agprs::are_required(function);
     let limits = limits(subtarget, requires_agprs);
@@ -290,10 +290,9 @@ impl<'a> Round<'a> {
         }
         let limit = self.limits[class];
         let taken = self.taken_by_the_code(class);
-        let mut by_cost: Vec<u16> = (0..limit).collect();
-        if let Some(convention) = self.callee_saves {
-            wavelens_model::sort_by_key(&mut by_cost, |&index| convention.preserves(class, index));
-        }
+        let is_free = |&index: &u16| self.callee_saves.is_none_or(|convention| !convention.preserves(class, index));
+        let (mut by_cost, saved): (Vec<u16>, Vec<u16>) = (0..limit).partition(is_free);
+        by_cost.extend(saved);
         let named = self.ranges.named.iter().filter(|register| register.class == class);
         let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
         // An AGPR that a callee preserves is a better home than memory.

@@ -55,7 +55,9 @@ impl Occupancy {
 
     pub fn has_room(&self, footprint: &Footprint, place: u16) -> bool {
         let row = self.row(place);
-        footprint.0.iter().all(|&(index, bits)| self.words.get(row + index).is_none_or(|word| word & bits == 0))
+        let is_free = |&(index, bits): &(usize, u64)| self.words.get(row + index).is_none_or(|word| word & bits == 0);
+        // Most places fail on the first word, which a search can keep at hand.
+        footprint.0.split_first().is_none_or(|(first, rest)| is_free(first) && rest.iter().all(is_free))
     }
 
     pub fn take(&mut self, footprint: &Footprint, place: u16) {

@@ -36,13 +36,13 @@ pub fn around_calls(function: &mut Function, chosen: &EntitySet<VReg>, roles: &R
         rewrite_block(function, block, 2 * crossing[0].len(), |out, inst| {
             let flags = inst.op.info().flags;
             let may_change_lanes = flags.intersects(Flags::BRANCH | Flags::WRITES_EXEC) || inst.op == Op::p_inline_asm;
-            let is_read = |dword: Reg| inst.read_regs().any(|reg| parts(reg).any(|part| part == dword));
+            let is_read = |dword: Reg| inst.read_regs().any(|reg| reg.dwords().any(|part| part == dword));
             for each in saved.iter_mut().filter(|each| each.needs_reload && (may_change_lanes || is_read(each.dword))) {
                 out.emit(Op::p_reload, &[each.dword], &[Operand::Spill(each.slot)]);
                 each.needs_reload = false;
             }
             saved.retain(|each| {
-                !may_change_lanes && !inst.defs.iter().flat_map(|&def| parts(def)).any(|it| it == each.dword)
+                !may_change_lanes && !inst.defs.iter().flat_map(|def| def.dwords()).any(|it| it == each.dword)
             });
             if inst.op == Op::p_call {
                 save(out, &crossing.pop().unwrap_or_default(), &mut saved, first_slots);
@@ -57,21 +57,17 @@ fn is_chosen(chosen: &EntitySet<VReg>, reg: Reg) -> bool {
     reg.vreg().is_some_and(|vreg| chosen.contains(vreg))
 }
 
-fn parts(reg: Reg) -> impl Iterator<Item = Reg> {
-    (0..reg.width()).map(move |index| reg.part(index, 1))
-}
-
 /// The chosen dwords that are live across each call, the last call first. `live` are those at the end.
 fn live_across_calls(insts: &[Inst], chosen: &EntitySet<VReg>, mut live: Vec<Reg>) -> Vec<Vec<Reg>> {
     let mut crossing = Vec::new();
     for inst in insts.iter().rev() {
-        for dword in inst.defs.iter().copied().filter(|&def| is_chosen(chosen, def)).flat_map(parts) {
+        for dword in inst.defs.iter().copied().filter(|&def| is_chosen(chosen, def)).flat_map(Reg::dwords) {
             live.retain(|&other| other != dword);
         }
         if inst.op == Op::p_call {
             crossing.push(live.clone());
         }
-        for dword in inst.read_regs().filter(|&reg| is_chosen(chosen, reg)).flat_map(parts) {
+        for dword in inst.read_regs().filter(|&reg| is_chosen(chosen, reg)).flat_map(Reg::dwords) {
             if !live.contains(&dword) {
                 live.push(dword);
             }

@@ -97,11 +97,11 @@ fn reorder(region: &Region, users: &Users, sweep: Sweep) -> Vec<usize> {
             }
         }
     };
-    let entry = |node: usize, taken: &[usize]| (is_free(node, taken), ranks[node], node);
+    let entry = |node: usize, taken: &[usize]| (is_free(node, taken), ranks[node] as u32, node as u32);
     let mut ready: BinaryHeap<_> =
         (0..nodes.len()).filter(|&node| blockers[node] == 0).map(|node| entry(node, &taken)).collect();
     let (mut done, mut order) = (vec![false; nodes.len()], Vec::with_capacity(nodes.len()));
-    while let Some((_, _, node)) = ready.pop() {
+    while let Some(node) = ready.pop().map(|(_, _, node)| node as usize) {
         if std::mem::replace(&mut done[node], true) {
             continue;
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::{Place, dwords};
+use super::Place;
 use crate::isa::Op;
 use crate::machine::registers::is_allocatable;
 use crate::mir::{Block, Function, Inst, Operand, Physical, Reg};
@@ -68,11 +68,11 @@ impl Meaning {
                 .uses
                 .iter()
                 .filter_map(|from| from.reg())
-                .flat_map(dwords)
+                .flat_map(Reg::dwords)
                 .map(|dword| self.value(dword.into()))
                 .collect(),
         };
-        for (place, dword) in inst.defs.iter().copied().flat_map(dwords).enumerate() {
+        for (place, dword) in inst.defs.iter().copied().flat_map(Reg::dwords).enumerate() {
             self.values
                 .insert(dword, if copied.is_some() { read[place] } else { Value::Result(inst.id, place as u16) });
         }

@@ -102,14 +102,10 @@ struct Need {
 
 type Needs = BTreeMap<Place, Need>;
 
-fn dwords(reg: Reg) -> impl Iterator<Item = Reg> {
-    (0..reg.width()).map(move |index| reg.part(index, 1))
-}
-
 /// Each dword that an instruction writes, in order.
 fn written(inst: &Inst) -> impl Iterator<Item = Operand> {
     let slot = (inst.op == Op::p_spill).then(|| inst.uses[1]);
-    inst.defs.iter().copied().flat_map(dwords).map(Operand::Reg).chain(slot)
+    inst.defs.iter().copied().flat_map(Reg::dwords).map(Operand::Reg).chain(slot)
 }
 
 /// `before` is the code in SSA form, and `after` the same code on physical registers and slots, with all its copies.
@@ -224,7 +220,7 @@ impl Checker<'_> {
         {
             return Err(Fault::LostInCall(place));
         }
-        for (dword, &value) in inst.read_regs().flat_map(dwords).zip(reads) {
+        for (dword, &value) in inst.read_regs().flat_map(Reg::dwords).zip(reads) {
             if let Some(place) = Place::of(dword.into()) {
                 demand(needs, place, Need { value, lanes })?;
             }
