@@ -1,5 +1,7 @@
 //! Making instructions at a position.
 
+use smallvec::SmallVec;
+
 use crate::attributes::AttributeList;
 use crate::function::{Block, Function, InstId, Value};
 use crate::instruction::{BinaryOp, CallSite, CastOp, Inst, IntPredicate, Op};
@@ -91,7 +93,7 @@ impl<'a> Builder<'a> {
 
     /// Calls an intrinsic, declaring it if need be. `overloads` are the types that its name spells out.
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, overloads: &[Type], result: Type, arguments: &[Value]) -> Value {
-        let params: Vec<Type> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let params: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
         let name = self.module.overloaded_name(intrinsic, overloads);
         let callee = self.module.declare(&name, result, &params);
         let site = CallSite {
@@ -101,7 +103,8 @@ impl<'a> Builder<'a> {
             tail: None,
             bundles: Vec::new(),
         };
-        let operands = [arguments, &[self.module.global_address(callee)]].concat();
-        self.value(Op::Call(Box::new(site)), result, &operands)
+        let mut call = Inst::new(Op::Call(Box::new(site)), result, arguments);
+        call.operands.push(self.module.global_address(callee));
+        self.insert(call).into()
     }
 }

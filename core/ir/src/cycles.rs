@@ -14,7 +14,7 @@ use crate::{Block, DepthFirst, Descend, DomTree, Graph};
 pub struct Cycle(u32);
 entity_impl!(Cycle, "cycle");
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct CycleNode<N> {
     /// The header first.
     entries: SmallVec<[N; 1]>,
@@ -25,7 +25,7 @@ struct CycleNode<N> {
     range: Range<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cycles<N = Block> {
     cycles: PrimaryMap<Cycle, CycleNode<N>>,
     innermost: Vec<PackedOption<Cycle>>,

@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use crate::function::Block;
 use crate::graph::{DepthFirst, Descend, Graph};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct TreeNode<N> {
     /// The entry is its own.
     parent: N,
@@ -20,7 +20,7 @@ struct TreeNode<N> {
 }
 
 /// The dominator tree of the reachable nodes. A node made after the tree counts as unreachable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct DomTree<N = Block> {
     nodes: Vec<TreeNode<N>>,
     preorder: Vec<N>,

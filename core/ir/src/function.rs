@@ -14,6 +14,7 @@ use wavelens_model::Span;
 
 use crate::builder::Position;
 use crate::constants::Const;
+use crate::flow_analyses::FlowAnalyses;
 use crate::instruction::Inst;
 use crate::intern::Name;
 use crate::metadata::{Metadata, MetadataId};
@@ -116,6 +117,7 @@ pub struct Function {
     pub(crate) source_numbers: Arc<SourceNumbers>,
     /// By parameter, its variable in the source. Empty without debug information.
     pub(crate) param_variables: Vec<Option<MetadataId>>,
+    pub(crate) flow_analyses: FlowAnalyses,
     params: Vec<Param>,
     param_users: Vec<SmallVec<[InstId; 4]>>,
     insts: PrimaryMap<InstId, Inst>,
@@ -148,6 +150,7 @@ impl Function {
             debug_records: BTreeMap::new(),
             source_numbers: Arc::default(),
             param_variables: Vec::new(),
+            flow_analyses: FlowAnalyses::default(),
             param_users: vec![SmallVec::new(); params.len()],
             params,
             insts: PrimaryMap::new(),
@@ -171,6 +174,7 @@ impl Function {
             debug_records: self.debug_records.clone(),
             source_numbers: self.source_numbers.clone(),
             param_variables: self.param_variables.clone(),
+            flow_analyses: self.flow_analyses.clone(),
             params: self.params.clone(),
             param_users: self.param_users.clone(),
             insts: roomy(self.insts.values().cloned()),
@@ -324,12 +328,14 @@ impl Function {
 impl Function {
     /// A block that is not in the layout yet.
     pub fn create_block(&mut self, name: Option<Name>) -> Block {
+        self.flow_analyses.forget();
         self.blocks.push(BlockNode { name, ..BlockNode::default() })
     }
 
     /// Puts a block, new or already placed, before another, or last.
     pub fn place_block(&mut self, block: Block, before: Option<Block>) {
         self.unplace_block(block);
+        self.flow_analyses.forget();
         let previous = before.map_or(self.last, |next| self.blocks[next].previous);
         *previous.expand().map_or(&mut self.first, |previous| &mut self.blocks[previous].next) = block.into();
         *before.map_or(&mut self.last, |next| &mut self.blocks[next].previous) = block.into();
@@ -349,6 +355,7 @@ impl Function {
             self.remove(inst);
         }
         self.unplace_block(block);
+        self.flow_analyses.forget();
     }
 
     fn unplace_block(&mut self, block: Block) {
@@ -412,6 +419,7 @@ impl Function {
             let from = self.block_of(inst);
             remove_one(&mut self.blocks[old].predecessors, from);
             self.blocks[block].predecessors.push(from);
+            self.flow_analyses.forget();
         }
     }
 
@@ -481,7 +489,15 @@ impl Function {
         }
     }
 
+    /// A block's successors are those of its last instruction, and any other branch in it counts among predecessors.
+    fn note_change_at(&mut self, inst: InstId) {
+        if self.next_inst(inst).is_none() || self[inst].op.is_terminator() {
+            self.flow_analyses.forget();
+        }
+    }
+
     fn add_edges(&mut self, inst: InstId) {
+        self.note_change_at(inst);
         let (from, data) = (self.block_of(inst), &self.insts[inst]);
         for &to in data.blocks.iter().filter(|_| !data.is_phi()) {
             self.blocks[to].predecessors.push(from);
@@ -489,6 +505,7 @@ impl Function {
     }
 
     fn drop_edges(&mut self, inst: InstId) {
+        self.note_change_at(inst);
         let (from, data) = (self.block_of(inst), &self.insts[inst]);
         for &to in data.blocks.iter().filter(|_| !data.is_phi()) {
             remove_one(&mut self.blocks[to].predecessors, from);

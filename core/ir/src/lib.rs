@@ -11,6 +11,7 @@ mod cycles;
 mod debug;
 mod denormals;
 mod dominators;
+mod flow_analyses;
 mod function;
 mod graph;
 mod instruction;

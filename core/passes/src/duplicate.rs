@@ -4,7 +4,7 @@
 //! the dominator tree is computed once for a round, however many places change.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavelens_analysis::{DomTree, Effects};
+use wavelens_analysis::Effects;
 use wavelens_ir::{Block, Function, InstId, Intrinsic, Module, Op, Position, Type, Value};
 
 use crate::edit;
@@ -136,7 +136,7 @@ pub struct Versions {
 
 /// Makes each use beyond the copied blocks read the version that ran last, and deletes what nothing reaches any more.
 pub fn repair_uses(module: &mut Module, function: &mut Function, regions: &[Versions]) {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let updater = SsaUpdater::new(function, &dominators);
     // Taken first, because the phis that are added below have no copies.
     let definitions: Vec<Vec<InstId>> =

@@ -41,7 +41,7 @@ struct Search<'a, 'c> {
 }
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     Ok(reuse_values(function, context, &dominators, &|_, _| None))
 }
 

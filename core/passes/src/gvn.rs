@@ -4,7 +4,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
-use wavelens_analysis::{DomTree, Effects};
+use wavelens_analysis::Effects;
 use wavelens_ir::{Block, Function, InstId};
 
 use crate::early_cse::{self, MOST_WRITES_CROSSED};
@@ -14,7 +14,7 @@ use crate::{PassContext, PassResult};
 const MOST_BLOCKS: usize = 64;
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let mut writes: SecondaryMap<Block, Vec<InstId>> = SecondaryMap::new();
     for inst in function.all_insts().filter(|&inst| Effects::of(context.module, function, inst).writes()) {
         writes[function.block_of(inst)].push(inst);

@@ -54,8 +54,8 @@ fn choose(function: &Function, context: &mut PassContext) -> Vec<(Block, Routes)
     if candidates.is_empty() {
         return Vec::new();
     }
-    let cycles = Cycles::new(function);
-    let dominators = DomTree::new(function);
+    let cycles = function.cycles();
+    let dominators = function.dominators();
     let is_entry = |block| cycles.around(block).any(|cycle| cycles.entries(cycle).contains(&block));
     let mut at_risk: FxHashMap<Cycle, Option<InstId>> = FxHashMap::default();
     let mut chosen: IndexMap<Block, Routes, FxBuildHasher> = IndexMap::default();

@@ -224,7 +224,7 @@ pub fn distant_uses(
 /// Mends the uses that new edges have left undominated. No lane takes a path that misses the definition, so such paths
 /// carry poison.
 pub fn repair_dominance(module: &mut Module, function: &mut Function) -> Result<(), Diagnostic> {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let broken = distant_uses(function, |home, block| !dominators.dominates(home, block));
     if broken.is_empty() {
         return Ok(());

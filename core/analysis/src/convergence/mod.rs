@@ -3,6 +3,8 @@
 mod scope;
 mod warnings;
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavelens_ir::{Block, DomTree, Function, InstId, Intrinsic, Module};
 use wavelens_model::{Scope, SinkConvergent, UniformityPrecision};
@@ -43,7 +45,7 @@ struct Crossing {
 #[derive(Default)]
 pub struct Convergence {
     policy: SinkConvergent,
-    analyses: Option<(DomTree, Uniformity)>,
+    analyses: Option<(Arc<DomTree>, Uniformity)>,
     scopes: OperationScopes,
     crossings: FxHashMap<Block, Crossing>,
 }
@@ -57,7 +59,7 @@ impl Convergence {
         precision: UniformityPrecision,
     ) -> Self {
         let analyses = matches!(policy, SinkConvergent::Uniform | SinkConvergent::WaveUniform)
-            .then(|| (DomTree::new(function), Uniformity::new(module, function, subtarget, precision)));
+            .then(|| (function.dominators(), Uniformity::new(module, function, subtarget, precision)));
         Self { policy, analyses, ..Self::default() }
     }
 

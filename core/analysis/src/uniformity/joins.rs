@@ -63,6 +63,8 @@ pub struct Joins {
     nodes: PrimaryMap<Node, NodeData>,
     entry: Node,
     block_limit: usize,
+    /// During a search: the nodes that have been reached and not yet left, by position.
+    pending: BinaryHeap<Reverse<(u32, Node)>>,
 }
 
 impl Graph for Joins {
@@ -96,6 +98,7 @@ impl Joins {
             nodes: PrimaryMap::with_capacity(block_limit + 3 * cycles.iter().len()),
             entry: node_of(function.entry()),
             block_limit,
+            pending: BinaryHeap::new(),
         };
         for block in (0..block_limit).map(Block::new).chain(cycles.iter().map(|cycle| cycles.header(cycle))) {
             joins.add_node(Meeting::At(block));
@@ -215,8 +218,8 @@ impl Joins {
 
     /// Follows paths in topological order until one is left. No two can meet at a node that one of them dominates,
     /// so each step goes straight to the dominance frontier.
-    fn search(&mut self, mut arrivals: Vec<(Node, Path)>) -> Vec<Meeting> {
-        let mut pending = BinaryHeap::new();
+    fn search(&mut self, mut arrivals: SmallVec<[(Node, Path); 4]>) -> Vec<Meeting> {
+        let pending = &mut self.pending;
         let mut meetings = Vec::new();
         loop {
             for (node, path) in arrivals.drain(..) {

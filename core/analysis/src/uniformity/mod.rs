@@ -12,6 +12,8 @@ mod sharp;
 mod source_wording;
 mod sources;
 
+use std::sync::Arc;
+
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use wavelens_ir::{Block, Function, InstId, Module, Value};
@@ -73,7 +75,7 @@ pub struct Uniformity {
     params: Vec<Verdict>,
     /// By block, the scope of its terminator.
     branches: Vec<Scope>,
-    cycles: Cycles,
+    cycles: Arc<Cycles>,
     cycle_verdicts: Vec<CycleVerdict>,
     /// The instructions that are known to be wider than their operands, and how.
     proofs: FxHashMap<InstId, sources::Proof>,

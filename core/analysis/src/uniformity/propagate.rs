@@ -4,6 +4,7 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,7 @@ use wavelens_model::Scope;
 use super::joins::{Joins, Meeting};
 use super::sources::{Rule, Source, Sources};
 use super::{Cause, CycleVerdict, Split, Uniformity, Verdict, sharp};
-use crate::{Cycle, Cycles};
+use crate::Cycle;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reads {
@@ -39,7 +40,7 @@ struct Propagation<'a> {
     joins: Option<Joins>,
     /// By block, whether its phis have been narrowed.
     joined: Vec<bool>,
-    dominators: OnceCell<DomTree>,
+    dominators: OnceCell<Arc<DomTree>>,
     frozen: OnceCell<FxHashSet<InstId>>,
     /// By cycle, each value of it that is read outside, with its reader.
     escapes: Option<Vec<Vec<(Value, InstId)>>>,
@@ -47,7 +48,7 @@ struct Propagation<'a> {
 
 pub fn analyse(sources: &Sources) -> Uniformity {
     let Sources { module, function, .. } = *sources;
-    let cycles = Cycles::new(function);
+    let cycles = function.cycles();
     let widest = Verdict { scope: sources.widest, cause: Cause::Nothing };
     let result = Uniformity {
         insts: vec![widest; function.inst_id_limit()],
@@ -259,7 +260,7 @@ impl Propagation<'_> {
     }
 
     fn dominators(&self) -> &DomTree {
-        self.dominators.get_or_init(|| DomTree::new(self.function))
+        self.dominators.get_or_init(|| self.function.dominators())
     }
 
     fn find_escapes(&self) -> Vec<Vec<(Value, InstId)>> {

@@ -21,6 +21,8 @@ struct Work {
     /// Of its history.
     index: usize,
     function: Function,
+    /// The functions of the module that it calls, once it is prepared.
+    callees: Vec<GlobalId>,
     code: Code,
 }
 
@@ -41,6 +43,22 @@ impl Batch {
     }
 }
 
+/// The search for what the roots lead to.
+struct Search {
+    /// Where each function's history is.
+    places: FxHashMap<GlobalId, usize>,
+    pending: Vec<GlobalId>,
+    reached: FxHashSet<GlobalId>,
+}
+
+impl Search {
+    fn new(functions: &[History], mut roots: Vec<GlobalId>) -> Self {
+        roots.reverse();
+        let places = functions.iter().map(|history| history.id).zip(0..).collect();
+        Self { places, pending: roots, reached: FxHashSet::default() }
+    }
+}
+
 impl Runner<'_> {
     /// Takes the roots, and whatever they still mention once prepared, to the end. Drops the other histories.
     pub(super) fn prepare_and_generate(
@@ -49,10 +67,27 @@ impl Runner<'_> {
         functions: &mut Vec<History>,
         roots: Vec<GlobalId>,
     ) -> Option<String> {
-        let mut reached = FxHashSet::default();
-        let prepared = self.prepare(&plan.private, functions, roots, &mut reached);
-        let generated = self.generate(&plan.back_end, functions, prepared);
-        functions.retain(|history| reached.contains(&history.id));
+        let mut search = Search::new(functions, roots);
+        let (mut callers, mut generated) = (Vec::new(), Vec::new());
+        // A function's labels are numbered by its place in the source.
+        let mut in_source: Vec<_> = functions.iter().map(|history| source_order(&self.module, history.id)).collect();
+        wavelens_model::sort_by_key(&mut in_source, |&order| order);
+        while !search.pending.is_empty() {
+            let batch = self.next_batch(&mut search, functions);
+            // What calls no function of the module goes on at once, while it is in the caches.
+            let mut leaves = Vec::new();
+            for mut work in self.run_batch(&plan.private, batch, functions) {
+                search.pending.extend(mentioned_in(&self.module, &work.function));
+                let callees = work.function.all_insts().filter_map(|inst| self.module.callee(&work.function[inst]));
+                work.callees = callees.filter(|callee| search.places.contains_key(callee)).collect();
+                if work.callees.is_empty() { leaves.push(work) } else { callers.push(work) }
+            }
+            generated.extend(self.generate(&plan.back_end, leaves, functions, &in_source));
+        }
+        for batch in callees_first(callers) {
+            generated.extend(self.generate(&plan.back_end, batch.members, functions, &in_source));
+        }
+        functions.retain(|history| search.reached.contains(&history.id));
         plan.generates_code().then(|| {
             self.emit(generated, functions).unwrap_or_else(|panic| {
                 let running = functions.iter_mut().filter(|history| history.is_running());
@@ -62,95 +97,74 @@ impl Runner<'_> {
         })
     }
 
-    /// Returns the functions whose pipeline goes on.
-    fn prepare(
-        &mut self,
-        steps: &[Planned],
-        functions: &mut [History],
-        roots: Vec<GlobalId>,
-        reached: &mut FxHashSet<GlobalId>,
-    ) -> Vec<Work> {
-        let places: FxHashMap<_, _> = functions.iter().map(|history| history.id).zip(0..).collect();
-        let mut pending: Vec<GlobalId> = roots.into_iter().rev().collect();
-        let mut prepared = Vec::new();
-        while !pending.is_empty() {
-            let mut batch = Batch::default();
-            while !batch.is_full()
-                && let Some(id) = pending.pop()
-            {
-                match places.get(&id) {
-                    _ if !reached.insert(id) => {}
-                    None => pending.extend(mentioned_by(&self.module, id)),
-                    Some(&index) => {
-                        if let Some(function) = self.working_copy(&functions[index]) {
-                            batch.push(Work { index, function, code: Code::Prepared });
-                        }
+    fn next_batch(&self, search: &mut Search, functions: &[History]) -> Vec<Work> {
+        let mut batch = Batch::default();
+        while !batch.is_full()
+            && let Some(id) = search.pending.pop()
+        {
+            match search.places.get(&id) {
+                _ if !search.reached.insert(id) => {}
+                None => search.pending.extend(mentioned_by(&self.module, id)),
+                Some(&index) => {
+                    if let Some(function) = self.working_copy(&functions[index]) {
+                        batch.push(Work { index, function, callees: Vec::new(), code: Code::Prepared });
                     }
                 }
             }
-            for work in self.run_batch(steps, batch, functions) {
-                pending.extend(mentioned_in(&self.module, &work.function));
-                prepared.push(work);
-            }
         }
-        prepared
+        batch.members
     }
 
-    /// A caller's code depends on its callees', so they are in an earlier batch, unless they call it in turn.
-    fn generate(&mut self, steps: &[Planned], functions: &mut [History], prepared: Vec<Work>) -> Vec<Printed> {
-        // A function's labels are numbered by its place in the source.
-        let mut in_source: Vec<_> = functions.iter().map(|history| source_order(&self.module, history.id)).collect();
-        wavelens_model::sort_by_key(&mut in_source, |&order| order);
+    fn generate(
+        &mut self,
+        steps: &[Planned],
+        batch: Vec<Work>,
+        functions: &mut [History],
+        in_source: &[(u32, GlobalId)],
+    ) -> Vec<Printed> {
         let mut generated = Vec::new();
-        for batch in self.callees_first(prepared) {
-            for Work { index, function, code } in self.run_batch(steps, batch, functions) {
-                let Code::Finished(compiled) = code else { continue };
-                self.callees.insert(function.id, compiled.as_callee);
-                let order = source_order(&self.module, function.id);
-                let number = in_source.partition_point(|&earlier| earlier < order);
-                match isolate(|| Printed::new(compiled, number)) {
-                    Ok(printed) => generated.push(printed),
-                    Err(panic) => functions[index].fail(panic),
-                }
-                self.stopwatch.lap("emit");
+        for Work { index, function, code, .. } in self.run_batch(steps, batch, functions) {
+            let Code::Finished(compiled) = code else { continue };
+            self.callees.insert(function.id, compiled.as_callee);
+            let order = source_order(&self.module, function.id);
+            let number = in_source.partition_point(|&earlier| earlier < order);
+            match isolate(|| Printed::new(compiled, number)) {
+                Ok(printed) => generated.push(printed),
+                Err(panic) => functions[index].fail(panic),
             }
+            self.stopwatch.lap("emit");
         }
         generated
     }
 
-    /// Only calls order the functions. So a function gets the same code whichever root leads to it.
-    fn callees_first(&self, prepared: Vec<Work>) -> Vec<Batch> {
-        let callees_of = |function: &Function| -> Vec<GlobalId> {
-            function.all_insts().filter_map(|inst| self.module.callee(&function[inst])).collect()
-        };
-        let callees: FxHashMap<_, _> =
-            prepared.iter().map(|work| (work.function.id, callees_of(&work.function))).collect();
-        let roots = prepared.iter().map(|work| work.function.id).collect();
-        let order = postorder(roots, &|id| callees.get(&id).cloned().unwrap_or_default());
-        let mut waiting: FxHashMap<_, _> = prepared.into_iter().map(|work| (work.function.id, work)).collect();
-        let mut batches: Vec<Batch> = Vec::new();
-        let mut batch_of = FxHashMap::default();
-        for (id, work) in order.into_iter().filter_map(|id| waiting.remove_entry(&id)) {
-            let calls_into_last = callees[&id].iter().any(|callee| batch_of.get(callee) == Some(&batches.len()));
-            let batch = match batches.last_mut() {
-                Some(last) if !last.is_full() && !calls_into_last => last,
-                _ => batches.push_mut(Batch::default()),
-            };
-            batch.push(work);
-            batch_of.insert(id, batches.len());
-        }
-        batches
-    }
-
     /// Returns the functions whose pipeline goes on.
-    fn run_batch(&mut self, steps: &[Planned], batch: Batch, functions: &mut [History]) -> Vec<Work> {
-        let mut members = batch.members;
+    fn run_batch(&mut self, steps: &[Planned], mut batch: Vec<Work>, functions: &mut [History]) -> Vec<Work> {
         for step in steps {
-            members.retain_mut(|Work { index, function, code }| {
+            batch.retain_mut(|Work { index, function, code, .. }| {
                 self.run_step(step, function, code, &mut functions[*index]);
                 functions[*index].is_running()
             });
         }
-        members
+        batch
     }
+}
+
+/// A caller's code depends on its callees', so they are in an earlier batch, unless they call it in turn. Only calls
+/// order the functions, so each gets the same code whichever root leads to it.
+fn callees_first(callers: Vec<Work>) -> Vec<Batch> {
+    let roots = callers.iter().map(|work| work.function.id).collect();
+    let mut waiting: FxHashMap<_, _> = callers.into_iter().map(|work| (work.function.id, work)).collect();
+    let order = postorder(roots, &|id| waiting.get(&id).map(|work| work.callees.clone()).unwrap_or_default());
+    let mut batches: Vec<Batch> = Vec::new();
+    let mut batch_of = FxHashMap::default();
+    for (id, work) in order.into_iter().filter_map(|id| waiting.remove_entry(&id)) {
+        let calls_into_last = work.callees.iter().any(|callee| batch_of.get(callee) == Some(&batches.len()));
+        let batch = match batches.last_mut() {
+            Some(last) if !last.is_full() && !calls_into_last => last,
+            _ => batches.push_mut(Batch::default()),
+        };
+        batch.push(work);
+        batch_of.insert(id, batches.len());
+    }
+    batches
 }

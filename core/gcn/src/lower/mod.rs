@@ -33,6 +33,7 @@ mod wave_reduce;
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
@@ -67,7 +68,7 @@ pub struct Legalized {
 
 /// The control flow of the IR function, and the machine block of each of its blocks.
 struct Flow<'a> {
-    dominators: DomTree,
+    dominators: Arc<DomTree>,
     cycles: &'a Cycles,
     /// For each block, the innermost loop around it that lanes leave at different times.
     divergent_loop: SecondaryMap<ir::Block, Option<Cycle>>,
@@ -91,7 +92,7 @@ impl<'a> Flow<'a> {
         for &block in cycles.order() {
             divergent_loop[block] = cycles.innermost(block).and_then(|cycle| divergent[cycle]);
         }
-        Self { dominators: DomTree::new(function), cycles, divergent_loop }
+        Self { dominators: function.dominators(), cycles, divergent_loop }
     }
 
     fn machine_block(&self, block: ir::Block) -> Option<mir::Block> {

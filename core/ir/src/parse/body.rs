@@ -137,9 +137,8 @@ impl Parser<'_> {
     /// The bytes of the body that starts here, or fewer if it has a brace of its own, as a struct has.
     fn guess_length(&self) -> usize {
         let rest = self.text.get(self.token.span.end as usize..).unwrap_or_default();
-        // Neither search passes the next function's brace, so bodies that lack their end cost no more.
-        let before_next = rest.split('{').next().unwrap_or_default();
-        before_next.find('}').unwrap_or(before_next.len())
+        // A body that lacks its end is an error, and those are limited, so this stays linear.
+        rest.find('}').unwrap_or(0)
     }
 
     fn missing_terminator(&mut self, span: Span) {
@@ -211,6 +210,7 @@ impl Parser<'_> {
         key.map_or(Ok(()), |key| self.define_value(key, id.into(), start))
     }
 
+    #[inline]
     pub(super) fn append(&mut self, mut inst: Inst, block: Block, key: Option<Key>) -> InstId {
         let id = InstId::new(self.scope.function.inst_id_limit());
         for (position, operand) in inst.operands.iter_mut().enumerate() {

@@ -113,7 +113,7 @@ impl Verifier<'_> {
     /// Regions must nest, and only the heart of a cycle may use a token from outside it.
     fn regions(&mut self) {
         let function = self.function;
-        let cycles = Cycles::new(function);
+        let cycles = function.cycles();
         let mut hearts = FxHashMap::default();
         let mut stacks: Vec<Live> = Vec::new();
         let mut at_end: SecondaryMap<Block, Option<Option<usize>>> = SecondaryMap::new();

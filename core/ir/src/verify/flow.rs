@@ -63,7 +63,7 @@ impl Verifier<'_> {
 
     pub(super) fn flow(&mut self) {
         let function = self.function;
-        let dominators = DomTree::new(function);
+        let dominators = function.dominators();
         let mut is_earlier = SecondaryMap::new();
         is_earlier.resize(function.inst_id_limit());
         let (mut edges, mut entries) = (Vec::new(), Vec::new());

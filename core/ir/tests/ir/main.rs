@@ -1,5 +1,6 @@
 //! The parser, the printer and the verifier, through the public API.
 
+mod editing;
 mod errors;
 mod limits;
 mod names;

@@ -16,7 +16,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if divergent.is_empty() {
         return Ok(false);
     }
-    let cycles = Cycles::new(function);
+    let cycles = function.cycles();
     let mut ifs = Vec::new();
     for block in divergent.into_iter().filter(|&block| cycles.position(block).is_some()) {
         let Some((_, if_true, if_false)) = edit::conditional_branch(function, block) else {
@@ -31,7 +31,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
         }
     }
 
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     wavelens_model::sort_by_key(&mut ifs, |&block| dominators.position(block));
     let mut arms = Arms::find(function, &dominators, &ifs)?;
     // Inner arms go first, so that each has a join of its own before the arm around it looks for one.

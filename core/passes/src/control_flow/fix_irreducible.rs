@@ -9,13 +9,13 @@ use super::{lower_switch, reduce_to_branches};
 use crate::{PassContext, PassResult, edit};
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    if outermost_irreducible(&Cycles::new(function)).is_empty() {
+    if outermost_irreducible(&function.cycles()).is_empty() {
         return Ok(false);
     }
     reduce_to_branches(function, context)?;
     // Mending a cycle changes what nests in it, so each round takes only the outermost ones.
     loop {
-        let cycles = Cycles::new(function);
+        let cycles = function.cycles();
         let irreducible = outermost_irreducible(&cycles);
         if irreducible.is_empty() {
             return Ok(true);

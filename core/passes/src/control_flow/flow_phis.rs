@@ -27,7 +27,7 @@ pub fn simplify(function: &mut Function, context: &mut PassContext, uniformity: 
         if !function.phis(block).any(has_gap) {
             continue;
         }
-        let dominators = dominators.get_or_insert_with(|| DomTree::new(function));
+        let dominators = dominators.get_or_insert_with(|| function.dominators());
         for phi in function.phis(block).collect::<Vec<_>>() {
             changed |= function.has_inst(phi) && fold(function, context, uniformity, dominators, &mut copies, phi);
         }

@@ -2,7 +2,7 @@
 //! iterations, that phi is each lane's own copy of the value.
 
 use cranelift_entity::SecondaryMap;
-use wavelens_analysis::{Cycle, Cycles, DomTree};
+use wavelens_analysis::{Cycle, Cycles};
 use wavelens_ir::{Block, Function, Intrinsic, Type};
 
 use super::{UNIFORM, has_choice};
@@ -13,8 +13,8 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if !function.blocks().any(|block| has_choice(function, block)) {
         return Ok(false);
     }
-    let dominators = DomTree::new(function);
-    let loops = Cycles::natural_loops(function, &dominators);
+    let dominators = function.dominators();
+    let loops = function.natural_loops();
     if loops.is_empty() {
         return Ok(false);
     }

@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelens_analysis::{Cycle, Cycles, DomTree};
+use wavelens_analysis::{Cycle, Cycles};
 use wavelens_ir::{Block, Builder, Function, Position};
 use wavelens_model::Diagnostic;
 
@@ -45,7 +45,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
             changed |= mark(function, context, block, false);
         }
     }
-    let mut cycles = Cycles::new(function);
+    let mut cycles = function.cycles();
     if let Some(cycle) = cycles.iter().find(|&cycle| !cycles.is_reducible(cycle)) {
         let message = "a cycle with several entries cannot be structured without the pass `fix-irreducible`";
         return Err(Diagnostic::error(message).at(function[edit::terminator(function, cycles.header(cycle))].span));
@@ -54,7 +54,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     let mut restructured = false;
     if branches.iter().any(|&block| !is_uniform[block]) {
         if keep_exits_out_of_loops(function, context, &cycles) {
-            (cycles, changed) = (Cycles::new(function), true);
+            (cycles, changed) = (function.cycles(), true);
         }
         let nodes = describe_blocks(function, &cycles, &is_uniform);
         let router = Router::new(context.module, function);
@@ -121,7 +121,7 @@ fn describe_blocks(
     cycles: &Cycles,
     is_uniform: &SecondaryMap<Block, bool>,
 ) -> SecondaryMap<Block, Node> {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let mut nodes: SecondaryMap<Block, Node> = SecondaryMap::new();
     for (index, block) in function.blocks().enumerate() {
         let heads = cycles.headed_by(block);

@@ -13,7 +13,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if !function.blocks().any(|block| has_choice(function, block)) {
         return Ok(false);
     }
-    let cycles = Cycles::new(function);
+    let cycles = function.cycles();
     let is_exit = |&block: &Block| matches!(function[edit::terminator(function, block)].op, Op::Ret | Op::Unreachable);
     let mut exits: Vec<Block> = cycles.order().iter().copied().filter(is_exit).collect();
     let mut endless: Vec<Block> = cycles

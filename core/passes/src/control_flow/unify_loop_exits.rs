@@ -3,7 +3,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use wavelens_analysis::{Cycle, Cycles, DomTree};
+use wavelens_analysis::{Cycle, Cycles};
 use wavelens_ir::{Block, Builder, Function, InstId, Module, Position, Type};
 
 use super::routing::{MOST_TARGETS_WITH_OWN_PHIS, Router};
@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if !function.blocks().any(|block| has_choice(function, block)) {
         return Ok(false);
     }
-    let mut loops = Cycles::natural_loops(function, &DomTree::new(function));
+    let mut loops = function.natural_loops();
     let mut exits = exits_of_innermost(function, &loops);
     let leaves_two = |cycle, exit: &Exit| loops.parent(cycle).is_some_and(|outer| !loops.contains(outer, exit.to));
     if !exits
@@ -37,7 +37,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     }
     let changed = reduce_to_branches(function, context)?;
     if changed {
-        loops = Cycles::natural_loops(function, &DomTree::new(function));
+        loops = function.natural_loops();
         exits = exits_of_innermost(function, &loops);
     }
     if context.for_codegen {
@@ -88,7 +88,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
 /// Where the code behind one of these exit blocks uses a value of its loop, the block gets a phi for it. The guard can
 /// then carry the values of different exits in one phi.
 fn pass_values_through_phis(module: &mut Module, function: &mut Function, loops: &Cycles, exits: &[(Block, Cycle)]) {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let mut nearest_exit: SecondaryMap<Block, Option<(Block, Cycle)>> = SecondaryMap::new();
     for &(exit, cycle) in exits {
         nearest_exit[exit] = Some((exit, cycle));

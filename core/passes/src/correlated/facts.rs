@@ -1,5 +1,7 @@
 //! What is known of each integer at each place: from how it is computed, and from the conditions on the way there.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use wavelens_analysis::{DomTree, KnownBits};
 use wavelens_ir::{BinaryOp, Block, CastOp, Flags, Function, InstId, Intrinsic, Module, Op, Value};
@@ -13,7 +15,7 @@ const MOST_TERMS: usize = 16;
 
 /// It learns as the blocks are visited in reverse postorder, and speaks only of what has been visited.
 pub struct Facts {
-    pub dominators: DomTree,
+    pub dominators: Arc<DomTree>,
     defined: FxHashMap<InstId, Range>,
     /// Each holds in the blocks that its block dominates.
     conditions: FxHashMap<Value, Vec<(Block, Range)>>,
@@ -26,7 +28,7 @@ pub fn width(module: &Module, function: &Function, value: Value) -> Option<u32> 
 
 impl Facts {
     pub fn new(function: &Function) -> Self {
-        Self { dominators: DomTree::new(function), defined: FxHashMap::default(), conditions: FxHashMap::default() }
+        Self { dominators: function.dominators(), defined: FxHashMap::default(), conditions: FxHashMap::default() }
     }
 
     pub fn range(&self, module: &Module, function: &Function, value: Value, at: Block) -> Option<Range> {

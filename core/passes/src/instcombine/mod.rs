@@ -129,7 +129,7 @@ fn combine(
         let is_load = matches!(inst.op, Op::Load(_));
         all_rules || is_load || inst.operands().iter().all(|operand| operand.is_const())
     };
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let mut worklist = Worklist::default();
     for &block in dominators.preorder().iter().rev() {
         function

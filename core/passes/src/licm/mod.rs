@@ -12,8 +12,8 @@ use crate::{PassContext, PassResult, edit};
 const MOST_WRITES: usize = 64;
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let dominators = DomTree::new(function);
-    let loops = Cycles::natural_loops(function, &dominators);
+    let dominators = function.dominators();
+    let loops = function.natural_loops();
     if loops.is_empty() {
         return Ok(false);
     }

@@ -24,8 +24,8 @@ struct Place {
 }
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> bool {
-    let dominators = DomTree::new(function);
-    let loops = Cycles::natural_loops(function, &dominators);
+    let dominators = function.dominators();
+    let loops = function.natural_loops();
     let innermost = loops.iter().filter(|&cycle| loops.children(cycle).is_empty());
     let places: Vec<Place> =
         innermost.flat_map(|cycle| find_places(function, context, &dominators, &loops, cycle)).collect();

@@ -7,7 +7,7 @@
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
-use wavelens_analysis::{Cycles, Uniformity};
+use wavelens_analysis::Uniformity;
 use wavelens_ir::address_space::{CONSTANT, GLOBAL};
 use wavelens_ir::{BinaryOp, Builder, CastOp, Flags, Function, InstId, Module, Op, Position, Type, Value};
 
@@ -29,7 +29,7 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     if function.blocks().all(|block| function.phis(block).next().is_none()) {
         return Ok(false);
     }
-    let cycles = Cycles::new(function);
+    let cycles = function.cycles();
     let module = &*context.module;
     let precision = context.options.uniformity_precision;
     let uniformity = LazyCell::new(|| Uniformity::of_lanes(module, function, context.subtarget, precision));

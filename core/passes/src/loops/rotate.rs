@@ -15,7 +15,7 @@ use crate::{PassContext, PassResult, edit};
 const LARGEST_HEADER: usize = 16;
 
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
-    let cycles = Cycles::new(function);
+    let cycles = function.cycles();
     let mut rotated = Vec::new();
     // Outer loops go first: the copy of an inner header may become a latch of theirs, which `cycles` would not know.
     for cycle in cycles.iter().rev() {

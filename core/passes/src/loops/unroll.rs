@@ -58,11 +58,11 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     let mut changed = false;
     let mut unrolled_partly = FxHashSet::default();
     for _ in 0..MOST_ROUNDS {
-        let cycles = Cycles::new(function);
+        let cycles = function.cycles();
         if cycles.is_empty() {
             break;
         }
-        let dominators = DomTree::new(function);
+        let dominators = function.dominators();
         let mut room = id_limit.saturating_sub(function.inst_id_limit());
         let mut plans = Vec::new();
         let mut refusals = Vec::new();

@@ -7,6 +7,8 @@ mod common;
 mod edges;
 mod speculate;
 
+use std::sync::Arc;
+
 use wavelens_analysis::{Convergence, Cycles};
 use wavelens_ir::{Block, Function};
 
@@ -24,7 +26,7 @@ struct Simplifier<'a, 'c> {
     function: &'a mut Function,
     context: &'a mut PassContext<'c>,
     /// As the round began.
-    cycles: Cycles,
+    cycles: Arc<Cycles>,
     convergence: Convergence,
     /// Whether each block's cycle must stay as it is, for the sake of some convergent operation in a cycle.
     keeps_cycles: bool,
@@ -59,7 +61,7 @@ fn simplify(function: &mut Function, context: &mut PassContext, rules: &[(&'stat
         if function.next_block(function.entry()).is_none() {
             break;
         }
-        let (cycles, mut convergence) = (Cycles::new(function), Convergence::default());
+        let (cycles, mut convergence) = (function.cycles(), Convergence::default());
         let order = cycles.order().to_vec();
         let mut in_cycles =
             order.iter().filter(|&&block| cycles.innermost(block).is_some()).flat_map(|&block| function.insts(block));

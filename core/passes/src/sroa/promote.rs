@@ -1,7 +1,6 @@
 //! Turns stack variables that are only loaded and stored whole into SSA values.
 
 use rustc_hash::FxHashMap;
-use wavelens_analysis::DomTree;
 use wavelens_ir::{Block, Function, InstId, Module, Op, Value};
 
 use crate::ssa::{Assignments, SsaUpdater};
@@ -16,7 +15,7 @@ struct History {
 
 /// Every block must be reachable.
 pub fn promote(module: &mut Module, function: &mut Function, slots: &[InstId]) {
-    let dominators = DomTree::new(function);
+    let dominators = function.dominators();
     let mut histories: FxHashMap<Value, History> =
         slots.iter().map(|&slot| (slot.into(), History::default())).collect();
     for &block in dominators.preorder() {

@@ -13,6 +13,7 @@ mod vectors;
 mod whole_wave;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -106,14 +107,14 @@ pub fn decode<'a>(
 
 /// The slots of a function's blocks and cycles.
 struct Layout {
-    cycles: Cycles,
+    cycles: Arc<Cycles>,
     slots: SecondaryMap<Block, u32>,
     latches: Vec<u32>,
 }
 
 impl Layout {
     fn new(function: &Function, slots: &mut Vec<Slot>) -> Self {
-        let cycles = Cycles::new(function);
+        let cycles = function.cycles();
         let (mut of_block, mut latches) = (SecondaryMap::new(), vec![0; cycles.iter().len()]);
         let mut irreducible = vec![false; latches.len()];
         for cycle in cycles.iter().rev() {

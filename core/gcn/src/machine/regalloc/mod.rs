@@ -291,8 +291,8 @@ impl<'a> Round<'a> {
         let limit = self.limits[class];
         let taken = self.taken_by_the_code(class);
         let is_free = |&index: &u16| self.callee_saves.is_none_or(|convention| !convention.preserves(class, index));
-        let (mut by_cost, saved): (Vec<u16>, Vec<u16>) = (0..limit).partition(is_free);
-        by_cost.extend(saved);
+        let mut by_cost = Vec::with_capacity(limit.into());
+        by_cost.extend((0..limit).filter(is_free).chain((0..limit).filter(|index| !is_free(index))));
         let named = self.ranges.named.iter().filter(|register| register.class == class);
         let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
         // An AGPR that a callee preserves is a better home than memory.
