@@ -1,5 +1,6 @@
 //! One worker, from its loading to its end.
 
+use std::collections::VecDeque;
 use std::pin::pin;
 
 use futures::future::{Either, select};
@@ -17,6 +18,8 @@ const PATIENCE_MILLISECONDS: i32 = 3000;
 const PATIENCE_WITH_A_RUN_MILLISECONDS: i32 = 300;
 const TICK_MILLISECONDS: i32 = 100;
 const HUNG_SECONDS: i32 = 180;
+/// A query cannot be taken back, so a longer text is compiled only once that is asked for.
+const LONGEST_FORESEEN_BYTES: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Build {
@@ -40,12 +43,22 @@ pub(super) struct Worker {
     host: CompilerHost,
     /// The text in each of its slots.
     texts: [Option<Shared<String>>; 2],
+    /// The last pipeline and the last listing that were asked for. After an edit, the same are asked for again.
+    on_show: [Option<Query>; 2],
+    /// Those, as they were sent behind the edit, in order.
+    foreseen: VecDeque<(Query, JsFuture)>,
 }
 
 impl Worker {
     pub fn new(build: Build) -> Self {
         let name = if build == Build::Starter { "starter" } else { "worker" };
-        Self { build, host: CompilerHost::new(name), texts: [None, None] }
+        Self {
+            build,
+            host: CompilerHost::new(name),
+            texts: [None, None],
+            on_show: [None, None],
+            foreseen: VecDeque::new(),
+        }
     }
 
     /// Whether it has loaded, so that a query would not have to wait for that.
@@ -78,6 +91,17 @@ impl Worker {
 
     /// Sends a job's queries all at once, so that the worker goes on while the page is busy with the edit.
     async fn exchange(&mut self, job: &Job, quarantines: &[Query]) -> Result<Reply, Failure> {
+        match job.query {
+            Query::Pipeline { .. } => self.on_show[0] = Some(job.query.clone()),
+            Query::Diff { .. } => self.on_show[1] = Some(job.query.clone()),
+            _ => {}
+        }
+        let is_edited = (job.slots.iter().zip(&self.texts))
+            .any(|(slot, held)| slot.as_ref().is_some_and(|slot| Some(&slot.text) != held.as_ref()));
+        if let Some((_, sent)) = self.foreseen.pop_front_if(|(query, _)| !is_edited && *query == job.query) {
+            return receive(sent).await;
+        }
+        let unwanted = std::mem::take(&mut self.foreseen);
         let mut preparations = Vec::new();
         for (slot, filled) in (0..).zip(&job.slots) {
             let Some(Slot { text, origin }) = filled else { continue };
@@ -91,6 +115,13 @@ impl Worker {
             }
         }
         let answer = self.send(&job.query);
+        if is_edited && self.may_foresee(job) {
+            self.foreseen = self.on_show.iter().flatten().map(|query| (query.clone(), self.send(query))).collect();
+        }
+        for (_, sent) in unwanted {
+            // What went wrong there is no fault of this job.
+            receive(sent).await.map_err(|_| Failure::Gone)?;
+        }
         let mut refusal = None;
         for (sent, input) in preparations {
             match (receive(sent).await?, input) {
@@ -101,6 +132,12 @@ impl Worker {
         }
         let reply = receive(answer).await?;
         Ok(refusal.unwrap_or(reply))
+    }
+
+    /// The starter forgets its texts when it meets what it leaves out, so nothing is sent to it ahead of need.
+    fn may_foresee(&self, job: &Job) -> bool {
+        let is_short = job.slots[0].as_ref().is_some_and(|slot| slot.text.len() <= LONGEST_FORESEEN_BYTES);
+        self.build == Build::Full && is_short && matches!(job.query, Query::Open { slot: 0, .. })
     }
 
     fn send(&self, query: &Query) -> JsFuture {

@@ -155,13 +155,15 @@ fn follow_text(app: App, editor: &'static Editor, edits: RwSignal<u32>) {
 }
 
 fn follow_results(app: App, editor: &'static Editor, messages: Memo<Vec<Message>>) {
-    let names = tasks::derive(
-        move || app.results.compiled.read().is_some().then_some(()),
-        move |()| async move {
-            app.compiler.ask::<Vec<String>>(&app.choices.inputs.get_untracked(), Query::Intrinsics).await
-        },
-    );
-    tasks::effect(move || names.read().iter().flatten().for_each(|names| editor.set_intrinsics(to_js(names))));
+    // They are asked for after each edit until they have come.
+    let has_names = RwSignal::new(false);
+    let names = app.query::<Vec<String>>(move || (!has_names.get()).then_some(Query::Intrinsics));
+    tasks::effect(move || {
+        if let Some(Ok(names)) = &*names.read() {
+            editor.set_intrinsics(to_js(names));
+            has_names.set(true);
+        }
+    });
     tasks::effect(move || editor.set_messages(to_js(&*messages.read())));
     // Asked for after the pipeline, so that it never holds up the result.
     let verdicts = app.query::<Vec<LineVerdict>>(move || {
