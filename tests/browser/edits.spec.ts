@@ -33,3 +33,27 @@ test("an edit's pipeline and listing are asked for once, and are of the new text
   await expect(explorer.after).toContainText("@renamed");
   await expect(explorer.row("%second =")).toBeVisible();
 });
+
+test("an edit does not wait for a pipeline that was sent ahead, is not wanted and never comes", async ({
+  explorer,
+  page,
+}) => {
+  // Once armed, a worker falls silent from its next pipeline on, as if that took for ever.
+  await page.addInitScript(() => {
+    const { postMessage } = Worker.prototype;
+    let silent: Worker | undefined;
+    Worker.prototype.postMessage = function (this: Worker, query: object) {
+      if (document.documentElement.dataset.armed && Object.hasOwn(query, "Pipeline")) silent ??= this;
+      if (this !== silent) postMessage.call(this, query);
+    };
+  });
+  await explorer.open();
+  await explorer.paste(`\`\`\`llvm\n${kernel("%first = add i32 1, 2")}\`\`\`\n`);
+  await explorer.step("input");
+  await explorer.paste(kernel("%first = add i32 1, 2"));
+
+  await page.evaluate(() => document.documentElement.setAttribute("data-armed", "yes"));
+  await explorer.paste(kernel("%second = add i32 3, 4", "renamed"));
+  await explorer.step("input");
+  await expect(explorer.row("%second =")).toBeVisible();
+});

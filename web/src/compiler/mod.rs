@@ -2,6 +2,7 @@
 
 mod clang;
 mod dispatch;
+mod foresight;
 mod worker;
 
 use std::ops::Deref;

@@ -1,6 +1,5 @@
 //! One worker, from its loading to its end.
 
-use std::collections::VecDeque;
 use std::pin::pin;
 
 use futures::future::{Either, select};
@@ -8,6 +7,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use wavelens_wire::{Query, Reply};
 
+use super::foresight::Foresight;
 use super::{Job, Shared, Slot, VERSIONS_DIFFER};
 use crate::browser::sleep;
 use crate::widgets::{CompilerHost, to_js};
@@ -43,22 +43,13 @@ pub(super) struct Worker {
     host: CompilerHost,
     /// The text in each of its slots.
     texts: [Option<Shared<String>>; 2],
-    /// The last pipeline and the last listing that were asked for. After an edit, the same are asked for again.
-    on_show: [Option<Query>; 2],
-    /// Those, as they were sent behind the edit, in order.
-    foreseen: VecDeque<(Query, JsFuture)>,
+    foresight: Foresight,
 }
 
 impl Worker {
     pub fn new(build: Build) -> Self {
         let name = if build == Build::Starter { "starter" } else { "worker" };
-        Self {
-            build,
-            host: CompilerHost::new(name),
-            texts: [None, None],
-            on_show: [None, None],
-            foreseen: VecDeque::new(),
-        }
+        Self { build, host: CompilerHost::new(name), texts: [None, None], foresight: Foresight::default() }
     }
 
     /// Whether it has loaded, so that a query would not have to wait for that.
@@ -91,17 +82,14 @@ impl Worker {
 
     /// Sends a job's queries all at once, so that the worker goes on while the page is busy with the edit.
     async fn exchange(&mut self, job: &Job, quarantines: &[Query]) -> Result<Reply, Failure> {
-        match job.query {
-            Query::Pipeline { .. } => self.on_show[0] = Some(job.query.clone()),
-            Query::Diff { .. } => self.on_show[1] = Some(job.query.clone()),
-            _ => {}
-        }
-        let is_edited = (job.slots.iter().zip(&self.texts))
-            .any(|(slot, held)| slot.as_ref().is_some_and(|slot| Some(&slot.text) != held.as_ref()));
-        if let Some((_, sent)) = self.foreseen.pop_front_if(|(query, _)| !is_edited && *query == job.query) {
+        self.foresight.observe(&job.query);
+        let is_new =
+            [0, 1].map(|slot| job.slots[slot].as_ref().is_some_and(|it| Some(&it.text) != self.texts[slot].as_ref()));
+        let is_edited = is_new.contains(&true);
+        if !is_edited && let Some(sent) = self.foresight.claim(&job.query) {
             return receive(sent).await;
         }
-        let unwanted = std::mem::take(&mut self.foreseen);
+        let unwanted = self.foresight.abandon();
         let mut preparations = Vec::new();
         for (slot, filled) in (0..).zip(&job.slots) {
             let Some(Slot { text, origin }) = filled else { continue };
@@ -109,19 +97,14 @@ impl Worker {
             if matches!(job.query, Query::Export { .. }) {
                 preparations.push((self.send(&Query::SetOrigin { slot, source: origin.clone() }), None));
             }
-            if self.texts[usize::from(slot)].as_ref() != Some(text) {
+            if is_new[usize::from(slot)] {
                 preparations.push((self.send(&Query::SetInput { slot, text: text.to_string() }), Some((slot, text))));
                 preparations.extend(quarantines.iter().map(|quarantine| (self.send(quarantine), None)));
             }
         }
         let answer = self.send(&job.query);
-        if is_edited && self.may_foresee(job) {
-            self.foreseen = self.on_show.iter().flatten().map(|query| (query.clone(), self.send(query))).collect();
-        }
-        for (_, sent) in unwanted {
-            // What went wrong there is no fault of this job.
-            receive(sent).await.map_err(|_| Failure::Gone)?;
-        }
+        let foreseen = (is_edited && self.may_foresee(job)).then(|| self.foresight.send_ahead(&self.host));
+        wait_out(unwanted).await?;
         let mut refusal = None;
         for (sent, input) in preparations {
             match (receive(sent).await?, input) {
@@ -131,6 +114,9 @@ impl Worker {
             }
         }
         let reply = receive(answer).await?;
+        if let Some(foreseen) = foreseen {
+            foreseen.await;
+        }
         Ok(refusal.unwrap_or(reply))
     }
 
@@ -143,6 +129,16 @@ impl Worker {
     fn send(&self, query: &Query) -> JsFuture {
         JsFuture::from(self.host.ask(to_js(query)))
     }
+}
+
+/// Lets the worker finish what nobody wants any more, unless that takes too long or fails.
+async fn wait_out(unwanted: Vec<JsFuture>) -> Result<(), Failure> {
+    for sent in unwanted {
+        if !matches!(select(sent, pin!(sleep(PATIENCE_MILLISECONDS))).await, Either::Left((Ok(_), _))) {
+            return Err(Failure::Gone);
+        }
+    }
+    Ok(())
 }
 
 async fn receive(sent: JsFuture) -> Result<Reply, Failure> {
