@@ -72,6 +72,10 @@ impl Format {
         self.magnitude(bits) > self.infinity()
     }
 
+    pub fn is_denormal(self, bits: u64) -> bool {
+        (1..1 << self.fraction).contains(&self.magnitude(bits))
+    }
+
     #[inline]
     fn flushed(self, bits: u64) -> u64 {
         if self.flush && bits & self.infinity() == 0 { bits & self.sign() } else { bits }

@@ -27,8 +27,7 @@ impl FloatMode {
         self.denormals_32 == KEEP_BOTH
     }
 
-    /// Halves have the same mode.
-    pub fn keeps_doubles(self) -> bool {
+    pub fn keeps_halves_and_doubles(self) -> bool {
         self.denormals_16_64 == KEEP_BOTH
     }
 

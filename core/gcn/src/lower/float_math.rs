@@ -45,7 +45,7 @@ impl Lowering<'_> {
                 FloatKind::Float | FloatKind::BFloat if !self.mode.keeps_singles() => {
                     (Float::Double, Float::promoted_quotient)
                 }
-                FloatKind::Double if !self.mode.keeps_doubles() => (own, Float::exact_flushed_quotient),
+                FloatKind::Double if !self.mode.keeps_halves_and_doubles() => (own, Float::exact_flushed_quotient),
                 _ => (own, Float::exact_quotient),
             }
         };

@@ -144,10 +144,10 @@ fn leading_with_sticky_bit(b: &mut Builder, value: Node, bits: u32) -> Node {
 /// A float in a format that is at least as wide.
 pub fn promote(b: &mut Builder, value: Node, from: FloatKind, to: Float) -> Node {
     let source = if from == FloatKind::Half { Format::HALF } else { Format::SINGLE };
-    let keeps_denormals = if from == FloatKind::Half { b.mode.keeps_doubles() } else { b.mode.keeps_singles() };
-    let is_denormal = |bits| bits & source.infinity() == 0 && source.decode(bits) != 0.0;
+    let keeps_denormals =
+        if from == FloatKind::Half { b.mode.keeps_halves_and_doubles() } else { b.mode.keeps_singles() };
     // What the mode may flush is left to the hardware.
-    let folds = |bits| !source.is_nan(bits) && (keeps_denormals || !is_denormal(bits));
+    let folds = |bits| !source.is_nan(bits) && (keeps_denormals || !source.is_denormal(bits));
     let single = match (from, to, b.as_constant(value)) {
         (FloatKind::Double, ..) | (_, Float::Half, _) | (FloatKind::Float, Float::Single, _) => return value,
         (FloatKind::BFloat, ..) => b.shl(value, 16),
