@@ -6,6 +6,8 @@ use std::path::Path;
 
 /// The most that is read, which is the limit of the largest kind of input: a log.
 const MAX_INPUT_BYTES: u64 = 256 << 20;
+/// Room for so much is made at once, since a pipe does not tell its length and growing copies what has been read.
+const USUAL_INPUT_BYTES: usize = 1 << 20;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
@@ -22,7 +24,7 @@ pub fn display_name(path: &Path) -> String {
 }
 
 pub fn read(path: &Path, stdin: &mut dyn Read) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(USUAL_INPUT_BYTES);
     let mut fill = |source: &mut dyn Read| source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
     let read =
         if is_standard_stream(path) { fill(stdin) } else { File::open(path).and_then(|mut file| fill(&mut file)) };

@@ -13,8 +13,10 @@ pub(crate) fn mentioned_by(module: &Module, global: GlobalId) -> Vec<GlobalId> {
 }
 
 pub(crate) fn mentioned_in(module: &Module, function: &Function) -> Vec<GlobalId> {
+    let mut constants = Vec::with_capacity(function.inst_id_limit());
     let operands = function.all_insts().flat_map(|inst| function[inst].operands());
-    inside(module, operands.filter_map(constant).collect())
+    operands.filter_map(constant).for_each(|constant| constants.push(constant));
+    inside(module, constants)
 }
 
 pub(crate) fn mentioned_among(module: &Module, values: &[Value]) -> Vec<GlobalId> {

@@ -124,16 +124,16 @@ impl Compilation {
                 .iter()
                 .filter(|history| history.outcome.reason().is_none())
                 .flat_map(|history| history.steps.last());
-            let last = steps.map(|step| step.name.as_str()).next().unwrap_or(pass);
+            let last = steps.map(|step| &*step.name).next().unwrap_or(pass);
             return Ok(self.module_after(last).to_string());
         }
         let listing = |history: &History| {
-            let index = history.steps.iter().rposition(|step| step.pass == pass)?;
+            let index = history.steps.iter().rposition(|step| &*step.pass == pass)?;
             Some(history.snapshot_at(index).1.text(&self.module, &history.subtarget))
         };
         let listings: Vec<String> = self.functions.iter().filter_map(listing).collect();
         if listings.is_empty() && self.functions.iter().any(|history| history.outcome.reason().is_none()) {
-            let ran = self.functions.iter().flat_map(|history| &history.steps[1..]).map(|step| step.pass.as_str());
+            let ran = self.functions.iter().flat_map(|history| &history.steps[1..]).map(|step| &*step.pass);
             return Err(UnknownName::new("step of this pipeline", pass, ran));
         }
         Ok(listings.join("\n"))

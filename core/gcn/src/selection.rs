@@ -34,11 +34,13 @@ pub fn legalize(context: &mut Context) -> Result<Legal, Failure> {
     let Legalized { mut graph, function, parts, mut remarks, warnings } =
         lower::legalize(context.module, context.facts, context.source, context)?;
     context.warnings.extend(warnings);
-    if context.optimise && context.options.is_enabled("merge-accesses") {
-        graph.remove_dead();
-        merge_accesses(&mut graph, context.subtarget, context.is_listening().then_some(&mut remarks));
+    let mut uses = graph.remove_dead();
+    if context.optimise
+        && context.options.is_enabled("merge-accesses")
+        && merge_accesses(&mut graph, context.subtarget, context.is_listening().then_some(&mut remarks))
+    {
+        uses = graph.remove_dead();
     }
-    let uses = graph.remove_dead();
     graph.assign_banks(&uses, &|op| select::has_scalar_form(op, context.subtarget, context.options));
     let legal = Legal { graph, uses, function, parts };
     if !remarks.is_empty() {

@@ -1,8 +1,10 @@
 //! Dominators, by Lengauer and Tarjan's algorithm.
 
 use std::iter::successors;
+use std::ops::{Index, IndexMut};
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
 use crate::function::Block;
 use crate::graph::{DepthFirst, Descend, Graph};
@@ -128,68 +130,88 @@ const NONE: u32 = u32::MAX;
 /// All numbers are positions in the search's preorder.
 fn immediate_dominators<G: Graph>(graph: &G, search: &DepthFirst<G::Node>) -> Vec<u32> {
     let count = search.preorder.len();
-    let identity: Vec<u32> = (0..count as u32).collect();
-    let mut forest = Forest { semi: identity.clone(), best: identity, ancestor: vec![NONE; count], path: Vec::new() };
+    let alone = |node| Vertex { semi: node, best: node, ancestor: NONE, first_waiting: NONE, next_waiting: NONE };
+    let mut forest = Forest { vertices: (0..count as u32).map(alone).collect(), path: SmallVec::new() };
     let mut idoms = vec![0; count];
-    // The nodes that wait on each semidominator, as linked lists.
-    let (mut first_waiting, mut next_waiting) = (vec![NONE; count], vec![NONE; count]);
-    for node in (1..count).rev() {
-        for from in graph.predecessors(search.preorder[node]).iter().filter_map(|&from| search.position(from)) {
-            let best = forest.least_on_path(from);
-            forest.semi[node] = forest.semi[node].min(forest.semi[best]);
+    for node in (1..count as u32).rev() {
+        for from in graph.predecessors(search.preorder[node as usize]).iter().filter_map(|&from| search.position(from))
+        {
+            let best = forest.least_on_path(from as u32);
+            forest[node].semi = forest[node].semi.min(forest[best].semi);
         }
-        next_waiting[node] = std::mem::replace(&mut first_waiting[forest.semi[node] as usize], node as u32);
-        let parent = search.parents[node];
-        forest.ancestor[node] = parent;
-        let mut waiting = std::mem::replace(&mut first_waiting[parent as usize], NONE);
+        let (semi, parent) = (forest[node].semi, search.parents[node as usize]);
+        forest[node].next_waiting = std::mem::replace(&mut forest[semi].first_waiting, node);
+        forest[node].ancestor = parent;
+        let mut waiting = std::mem::replace(&mut forest[parent].first_waiting, NONE);
         while waiting != NONE {
-            let index = waiting as usize;
-            let best = forest.least_on_path(index);
-            idoms[index] = if forest.semi[best] < forest.semi[index] { best as u32 } else { parent };
-            waiting = next_waiting[index];
+            let best = forest.least_on_path(waiting);
+            idoms[waiting as usize] = if forest[best].semi < forest[waiting].semi { best } else { parent };
+            waiting = forest[waiting].next_waiting;
         }
     }
-    for node in 1..count {
-        if idoms[node] != forest.semi[node] {
+    for (node, vertex) in forest.vertices.iter().enumerate().skip(1) {
+        if idoms[node] != vertex.semi {
             idoms[node] = idoms[idoms[node] as usize];
         }
     }
     idoms
 }
 
+#[derive(Clone, Copy)]
+struct Vertex {
+    semi: u32,
+    best: u32,
+    ancestor: u32,
+    /// The nodes that wait on a semidominator are a linked list.
+    first_waiting: u32,
+    next_waiting: u32,
+}
+
 struct Forest {
-    semi: Vec<u32>,
-    best: Vec<u32>,
-    ancestor: Vec<u32>,
-    path: Vec<usize>,
+    vertices: Vec<Vertex>,
+    path: SmallVec<[u32; 16]>,
+}
+
+impl Index<u32> for Forest {
+    type Output = Vertex;
+
+    fn index(&self, node: u32) -> &Vertex {
+        &self.vertices[node as usize]
+    }
+}
+
+impl IndexMut<u32> for Forest {
+    fn index_mut(&mut self, node: u32) -> &mut Vertex {
+        &mut self.vertices[node as usize]
+    }
 }
 
 impl Forest {
     /// The node with the least semidominator on the way to the root, which is left out. Compresses the path.
     #[inline]
-    fn least_on_path(&mut self, node: usize) -> usize {
+    fn least_on_path(&mut self, node: u32) -> u32 {
         if self.has_grandparent(node) {
             self.compress(node);
         }
-        self.best[node] as usize
+        self[node].best
     }
 
-    fn has_grandparent(&self, node: usize) -> bool {
-        self.ancestor[node] != NONE && self.ancestor[self.ancestor[node] as usize] != NONE
+    fn has_grandparent(&self, node: u32) -> bool {
+        self[node].ancestor != NONE && self[self[node].ancestor].ancestor != NONE
     }
 
-    fn compress(&mut self, node: usize) {
+    fn compress(&mut self, node: u32) {
         let mut at = node;
         while self.has_grandparent(at) {
             self.path.push(at);
-            at = self.ancestor[at] as usize;
+            at = self[at].ancestor;
         }
         while let Some(below) = self.path.pop() {
-            let above = self.ancestor[below] as usize;
-            if self.semi[self.best[above] as usize] < self.semi[self.best[below] as usize] {
-                self.best[below] = self.best[above];
+            let above = self[self[below].ancestor];
+            if self[above.best].semi < self[self[below].best].semi {
+                self[below].best = above.best;
             }
-            self.ancestor[below] = self.ancestor[above];
+            self[below].ancestor = above.ancestor;
         }
     }
 }

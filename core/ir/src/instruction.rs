@@ -385,6 +385,9 @@ impl Op {
     }
 }
 
+/// An instruction's metadata, each node with its kind.
+pub type Attachments = SmallVec<[(Name, MetadataId); 2]>;
+
 /// Operands and blocks change only through [`Function`](crate::Function), which keeps use lists and predecessors.
 #[derive(Debug, PartialEq)]
 pub struct Inst {
@@ -394,7 +397,7 @@ pub struct Inst {
     pub flags: Flags,
     /// A wish: the printer makes names unique, and numbers the values that have none.
     pub name: Option<Name>,
-    pub metadata: Vec<(Name, MetadataId)>,
+    pub metadata: Attachments,
     /// For an instruction made by a pass, the one that it came from.
     pub origin: Option<InstId>,
     pub span: Span,
@@ -409,7 +412,7 @@ impl Clone for Inst {
     fn clone(&self) -> Self {
         Self {
             op: self.op.clone(),
-            metadata: self.metadata.clone(),
+            metadata: SmallVec::from_slice(&self.metadata),
             operands: SmallVec::from_slice(&self.operands),
             blocks: SmallVec::from_slice(&self.blocks),
             ..*self
@@ -424,7 +427,7 @@ impl Inst {
             ty,
             flags: Flags::empty(),
             name: None,
-            metadata: Vec::new(),
+            metadata: Attachments::new(),
             origin: None,
             span: Span::default(),
             variable: None,

@@ -16,7 +16,7 @@ pub use finding::{Finding, FindingKind};
 pub use hint::{Hint, naming_controls};
 pub use occupancy::OccupancyLimits;
 pub use resources::{RegisterCounts, ResourceUsage};
-pub use sorting::{insert_all, sort, sort_by_key};
+pub use sorting::{insert_all, sort, sort_by_key, sort_by_number};
 pub use wavelens_launch::{Argument, ArgumentKind, Buffer, Buffers, ElementType, Launch, Pointer, ReadError};
 pub use wavelens_protocol::{
     CombineReassociate, Config, Feature, FeatureGroup, FeatureSet, FpsatFold, FpsatPosition, Generation,

@@ -16,6 +16,13 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl FnMut(&T) -> K) {
     permute(order, &mut |a, b| items.swap(a, b));
 }
 
+/// As [`sort_by_key`], and faster, since it sorts plain numbers: each key with its item's place.
+pub fn sort_by_number<T>(items: &mut [T], mut key: impl FnMut(&T) -> u32) {
+    let mut keys: Vec<u64> = (0..).zip(&*items).map(|(place, item)| u64::from(key(item)) << 32 | place).collect();
+    keys.sort_unstable();
+    permute(keys.into_iter().map(|key| key as u32 as usize).collect(), &mut |a, b| items.swap(a, b));
+}
+
 /// A stable sort.
 pub fn sort<T: Ord>(items: &mut [T]) {
     if items.is_sorted() {
@@ -64,10 +71,12 @@ mod tests {
         for code in 0..4u32.pow(6) {
             let items: Vec<(u32, u32)> = (0..6).map(|place| (code >> (2 * place) & 3, 6 - place)).collect();
             let mut expected = items.clone();
-            let mut found = items;
+            let (mut found, mut by_number) = (items.clone(), items);
             expected.sort_by_key(|item| item.0);
             sort_by_key(&mut found, |item| item.0);
             assert_eq!(found, expected);
+            sort_by_number(&mut by_number, |item| item.0);
+            assert_eq!(by_number, expected);
             expected.sort();
             sort(&mut found);
             assert_eq!(found, expected);

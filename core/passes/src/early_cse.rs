@@ -55,7 +55,7 @@ pub fn reuse_values(
     let (aliasing, convergence, states, mut latest): (_, _, _, FxHashMap<_, _>) = Default::default();
     latest.reserve(function.inst_id_limit());
     let mut search = Search { context, dominators, aliasing, convergence, states, latest };
-    let mut state_after: SecondaryMap<Block, usize> = SecondaryMap::new();
+    let mut state_after: SecondaryMap<Block, usize> = SecondaryMap::with_capacity(function.block_id_limit());
     let mut changed = false;
     for &block in dominators.preorder() {
         let mut state = match function.predecessors(block) {
@@ -140,7 +140,8 @@ impl Search<'_, '_> {
             Op::Load(_) | Op::Phi | Op::Alloca { .. } => return None,
             _ if matches!(ty, Type::VOID | Type::TOKEN) || effects.has_side_effects() => return None,
             Op::Call(site) => Op::Call(Box::new(wavelens_ir::CallSite { tail: None, ..(**site).clone() })),
-            _ if !edit::is_removable(self.context.module, function, id) => return None,
+            Op::LandingPad { .. } | Op::Funclet(_) => return None,
+            op if op.is_terminator() => return None,
             op => {
                 let mirrored = match *op {
                     Op::Binary(op) if op.is_commutative() => Some(Op::Binary(op)),

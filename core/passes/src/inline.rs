@@ -306,7 +306,7 @@ fn inline(module: &mut Module, function: &mut Function, call: InstId, callee: &F
         }
         // Scopes and debug locations speak of one call of the callee, and would be false in the caller.
         let is_portable = |kind: &str| !matches!(kind, "dbg" | "alias.scope" | "noalias" | "llvm.loop" | "DIAssignID");
-        copy.metadata.extend(inst.metadata.iter().filter(|(kind, _)| is_portable(module.text(*kind))));
+        copy.metadata.extend(inst.metadata.iter().filter(|(kind, _)| is_portable(module.text(*kind))).copied());
         if let Some(outer) = call_location {
             let own = module.attachment(&inst.metadata, "dbg").filter(|_| !counts_at_call);
             let location = own.map_or(outer, |own| module.inlined_location(own, outer, &mut locations));

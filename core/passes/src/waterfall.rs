@@ -19,7 +19,6 @@ const FAT_OFFSET_WORDS: u64 = 1;
 pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
     let mut calls: Vec<(InstId, Vec<usize>)> = function
         .all_insts()
-        .filter(|&inst| function[inst].pointer().is_some() || matches!(function[inst].op, Op::Call(_)))
         .map(|inst| (inst, scalar_operands(context.module, function, &function[inst])))
         .filter(|(_, operands)| !operands.is_empty())
         .collect();
@@ -76,10 +75,14 @@ fn is_accessed_fat_pointer(module: &Module, function: &Function, inst: &Inst, in
 /// The operands of a call or an access that must be the same in all its lanes.
 fn scalar_operands(module: &Module, function: &Function, inst: &Inst) -> Vec<usize> {
     use Intrinsic::*;
+    let is_call = matches!(inst.op, Op::Call(_));
+    if !is_call && inst.pointer().is_none() {
+        return Vec::new();
+    }
     let may_be_accessed = 0..inst.operands().len().min(2);
     let fat: Vec<usize> =
         may_be_accessed.filter(|&index| is_accessed_fat_pointer(module, function, inst, index)).collect();
-    if !fat.is_empty() || !matches!(inst.op, Op::Call(_)) {
+    if !fat.is_empty() || !is_call {
         return fat;
     }
     match module.intrinsic(inst) {

@@ -39,6 +39,8 @@ pub enum Meeting {
     BeforeExits(Node),
 }
 
+pub type Meetings = SmallVec<[Meeting; 4]>;
+
 #[derive(Clone)]
 struct NodeData {
     meeting: Meeting,
@@ -193,24 +195,24 @@ impl Joins {
     }
 
     /// Where the paths from a reachable block's successors meet.
-    pub fn of_branch(&mut self, function: &Function, block: Block) -> Vec<Meeting> {
+    pub fn of_branch(&mut self, function: &Function, block: Block) -> Meetings {
         let edges = function.successors(block).iter().map(|&to| Path::Edge(to));
         self.search(self.nodes[node_of(block)].successors.iter().copied().zip(edges).collect())
     }
 
     /// Where threads meet that may each leave a cycle by any exit, at any time.
-    pub fn of_exits(&mut self, cycle: Cycle) -> Vec<Meeting> {
+    pub fn of_exits(&mut self, cycle: Cycle) -> Meetings {
         let exits = self.nodes[self.round(cycle)].successors.clone();
         self.leaving_by_any(&exits)
     }
 
     /// As [`Self::of_exits`], for the exits behind a [`Meeting::BeforeExits`]. They are given only once.
-    pub fn of_all_exits(&mut self, before: Node) -> Vec<Meeting> {
+    pub fn of_all_exits(&mut self, before: Node) -> Meetings {
         let exits = std::mem::take(&mut self.nodes[before].successors);
         self.leaving_by_any(&exits)
     }
 
-    fn leaving_by_any(&mut self, exits: &[Node]) -> Vec<Meeting> {
+    fn leaving_by_any(&mut self, exits: &[Node]) -> Meetings {
         let mut meetings = self.search(exits.iter().map(|&exit| (exit, Path::From(exit))).collect());
         meetings.extend(exits.iter().map(|&exit| self.nodes[exit].meeting));
         meetings
@@ -218,9 +220,9 @@ impl Joins {
 
     /// Follows paths in topological order until one is left. No two can meet at a node that one of them dominates,
     /// so each step goes straight to the dominance frontier.
-    fn search(&mut self, mut arrivals: SmallVec<[(Node, Path); 4]>) -> Vec<Meeting> {
+    fn search(&mut self, mut arrivals: SmallVec<[(Node, Path); 4]>) -> Meetings {
         let pending = &mut self.pending;
-        let mut meetings = Vec::new();
+        let mut meetings = Meetings::new();
         loop {
             for (node, path) in arrivals.drain(..) {
                 let data = &mut self.nodes[node];

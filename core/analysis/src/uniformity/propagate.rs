@@ -4,11 +4,10 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavelens_ir::{Block, DomTree, Function, InstId, Module, Op, Type, Value};
+use wavelens_ir::{Block, Function, InstId, Module, Op, Type, Value};
 use wavelens_model::Scope;
 
 use super::joins::{Joins, Meeting};
@@ -40,7 +39,6 @@ struct Propagation<'a> {
     joins: Option<Joins>,
     /// By block, whether its phis have been narrowed.
     joined: Vec<bool>,
-    dominators: OnceCell<Arc<DomTree>>,
     frozen: OnceCell<FxHashSet<InstId>>,
     /// By cycle, each value of it that is read outside, with its reader.
     escapes: Option<Vec<Vec<(Value, InstId)>>>,
@@ -69,10 +67,10 @@ pub fn analyse(sources: &Sources) -> Uniformity {
         pending: Default::default(),
         joins: None,
         joined: vec![false; function.block_id_limit()],
-        dominators: OnceCell::new(),
         frozen: OnceCell::new(),
         escapes: None,
     };
+    propagation.pending[Scope::Divergent as usize].reserve(function.inst_id_limit());
     propagation.seed(sources);
     propagation.run();
     propagation.result
@@ -249,7 +247,7 @@ impl Propagation<'_> {
         let header = cycles.header(inner);
         let mut meetings = Vec::new();
         // A thread that left may come back without passing the outer header, and meet one that stayed.
-        if !cycles.is_reducible(inner) || !self.dominators().dominates(cycles.header(outer), header) {
+        if !cycles.is_reducible(inner) || !self.function.dominators().dominates(cycles.header(outer), header) {
             meetings.push(Meeting::At(header));
         }
         // With the inner cycle's header as its own, the outer one would count the inner one's iterations.
@@ -257,10 +255,6 @@ impl Propagation<'_> {
             meetings.push(Meeting::Leaving { cycle: outer, target, several: false });
         }
         meetings
-    }
-
-    fn dominators(&self) -> &DomTree {
-        self.dominators.get_or_init(|| self.function.dominators())
     }
 
     fn find_escapes(&self) -> Vec<Vec<(Value, InstId)>> {
@@ -299,7 +293,7 @@ impl Propagation<'_> {
         let from_outside = cycles.left_between(join, branch).last().filter(|&cycle| !cycles.is_reducible(cycle));
         let common = cycles.around(join).find(|&cycle| cycles.contains(cycle, branch));
         let Some(common) = common.filter(|&cycle| !cycles.is_reducible(cycle)) else { return from_outside };
-        let dominators = self.dominators();
+        let dominators = self.function.dominators();
         if dominators.strictly_dominates(branch, join) {
             return from_outside;
         }

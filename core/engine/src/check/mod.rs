@@ -306,8 +306,11 @@ pub(crate) fn check(
         involved.iter().filter_map(|&id| compilation.functions.iter().find(|history| history.id == id)).collect();
     let mut bodies: Vec<&Function> = involved.iter().filter_map(|&id| input.body(id).map(|body| &**body)).collect();
     let code = |bodies: &Vec<_>| Code::Ir { module: &module, bodies: bodies.clone() };
-    let mut versions =
-        vec![Version { step: histories[0].steps[0].name.clone(), title: "the input".to_owned(), code: code(&bodies) }];
+    let mut versions = vec![Version {
+        step: histories[0].steps[0].name.to_string(),
+        title: "the input".to_owned(),
+        code: code(&bodies),
+    }];
     let (mut skipped, mut error) = (Vec::new(), None);
     for history in &histories {
         let broken = matches!(history.outcome, Outcome::InternalError { .. });
@@ -315,11 +318,11 @@ pub(crate) fn check(
         for (step, function) in sound.iter().filter_map(|step| Some((step, &**step.snapshot.as_ref()?.ir()?))) {
             bodies.iter_mut().filter(|body| body.id == function.id).for_each(|body| *body = function);
             let title = if history.id == kernel.id {
-                step.name.clone()
+                step.name.to_string()
             } else {
                 format!("{} (on @{})", step.name, history.name)
             };
-            versions.push(Version { step: step.name.clone(), title, code: code(&bodies) });
+            versions.push(Version { step: step.name.to_string(), title, code: code(&bodies) });
         }
         match &history.outcome {
             Outcome::InternalError { .. } => error = compilation.error_of(history),
@@ -343,7 +346,7 @@ pub(crate) fn check(
     });
     if let Some(assembly) = &assembly {
         let last = histories.last().and_then(|history| history.steps.last());
-        let step = last.map_or_else(String::new, |step| step.name.clone());
+        let step = last.map_or_else(String::new, |step| step.name.to_string());
         versions.push(Version { step, title: "code generation".to_owned(), code: Code::Assembly(assembly) });
     }
     let judge = Judge { versions: &versions, config, trial, shared_ids: true };

@@ -26,6 +26,12 @@ struct Work {
     code: Code,
 }
 
+impl Work {
+    fn new(index: usize, function: Function) -> Self {
+        Self { index, function, callees: Vec::new(), code: Code::Prepared }
+    }
+}
+
 #[derive(Default)]
 struct Batch {
     members: Vec<Work>,
@@ -77,9 +83,13 @@ impl Runner<'_> {
             // What calls no function of the module goes on at once, while it is in the caches.
             let mut leaves = Vec::new();
             for mut work in self.run_batch(&plan.private, batch, functions) {
-                search.pending.extend(mentioned_in(&self.module, &work.function));
-                let callees = work.function.all_insts().filter_map(|inst| self.module.callee(&work.function[inst]));
-                work.callees = callees.filter(|callee| search.places.contains_key(callee)).collect();
+                let mentioned = mentioned_in(&self.module, &work.function);
+                let is_defined = |id: &GlobalId| search.places.contains_key(id);
+                if mentioned.iter().any(is_defined) {
+                    let insts = work.function.all_insts().map(|inst| &work.function[inst]);
+                    work.callees = insts.filter_map(|inst| self.module.callee(inst)).filter(is_defined).collect();
+                }
+                search.pending.extend(mentioned);
                 if work.callees.is_empty() { leaves.push(work) } else { callers.push(work) }
             }
             generated.extend(self.generate(&plan.back_end, leaves, functions, &in_source));
@@ -107,7 +117,7 @@ impl Runner<'_> {
                 None => search.pending.extend(mentioned_by(&self.module, id)),
                 Some(&index) => {
                     if let Some(function) = self.working_copy(&functions[index]) {
-                        batch.push(Work { index, function, callees: Vec::new(), code: Code::Prepared });
+                        batch.push(Work::new(index, function));
                     }
                 }
             }
@@ -135,6 +145,12 @@ impl Runner<'_> {
             self.stopwatch.lap("emit");
         }
         generated
+    }
+
+    /// Runs IR passes on one function, and returns the result unless its pipeline has ended.
+    pub(super) fn run(&mut self, steps: &[Planned], function: Function, history: &mut History) -> Option<Function> {
+        let mut left = self.run_batch(steps, vec![Work::new(0, function)], std::slice::from_mut(history));
+        Some(left.pop()?.function)
     }
 
     /// Returns the functions whose pipeline goes on.

@@ -69,7 +69,7 @@ impl CostModel for BackEnd<'_> {
     fn selected_length(&self, module: &mut Module, function: &Function, subtarget: &Subtarget) -> Option<u32> {
         let mut steps = Plan::llc(&Config { level: OptLevel::O0, ..Config::default() }, false).private;
         let back_end = Plan::llc(&Config::default(), false).back_end;
-        steps.extend(self.enabled(back_end.into_iter().take_while(|step| step.pass != SCHEDULER)));
+        steps.extend(self.enabled(back_end.into_iter().take_while(|step| &*step.pass != SCHEDULER)));
         let code = self.trial(&steps, module, function, subtarget)?;
         let insts = code.machine()?.blocks.values().flat_map(|block| &block.insts);
         Some(insts.filter(|inst| inst.op.format() != Format::Pseudo).count() as u32)
@@ -83,7 +83,7 @@ impl CostModel for BackEnd<'_> {
         subtarget: &Subtarget,
     ) -> Option<ResourceUsage> {
         let plan = Plan::llc(self.config, false);
-        let later = plan.private.into_iter().skip_while(|step| step.pass != pass).skip(1).chain(plan.back_end);
+        let later = plan.private.into_iter().skip_while(|step| &*step.pass != pass).skip(1).chain(plan.back_end);
         let steps: Vec<Planned> = self.enabled(later).collect();
         match self.trial(&steps, module, function, subtarget)? {
             Code::Finished(compiled) => machine::figures(&[&compiled]).pop(),

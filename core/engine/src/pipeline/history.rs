@@ -1,5 +1,6 @@
 //! What became of one function.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use wavelens_gcn::{Remark, mir};
@@ -8,8 +9,12 @@ use wavelens_model::{Diagnostic, Span, Stage};
 use wavelens_target::Subtarget;
 use wavelens_wire::{Level, Outcome};
 
+use super::plan::Planned;
+
 /// The name of the step that stands for the function as it was read.
 const INPUT_STEP: &str = "input";
+/// About as many as `llc`'s pipeline has.
+const USUAL_STEPS: usize = 40;
 
 /// A function as one step left it. It is printed only when somebody looks.
 #[derive(Clone)]
@@ -67,13 +72,19 @@ impl Snapshot {
 
 pub(crate) struct Record {
     /// Unique in its history.
-    pub name: String,
-    pub pass: String,
+    pub name: Rc<str>,
+    pub pass: Rc<str>,
     pub stage: Stage,
     pub disabled: bool,
     /// `None` if the step changed nothing, or snapshots are not kept.
     pub snapshot: Option<Snapshot>,
     pub remarks: Vec<Remark>,
+}
+
+impl Record {
+    fn new(name: Rc<str>, pass: Rc<str>, stage: Stage) -> Self {
+        Self { name, pass, stage, disabled: false, snapshot: None, remarks: Vec::new() }
+    }
 }
 
 pub(crate) struct History {
@@ -97,35 +108,19 @@ impl History {
             id: body.id,
             name: name.to_owned(),
             subtarget,
-            steps: Vec::new(),
+            steps: Vec::with_capacity(USUAL_STEPS),
             outcome: Outcome::Finished,
             refused_at: None,
             warnings: Vec::new(),
             printed: String::new(),
         };
-        history.begin(INPUT_STEP, Stage::Input).snapshot = Some(Snapshot::Ir(body));
+        let input = Record::new(INPUT_STEP.into(), INPUT_STEP.into(), Stage::Input);
+        history.steps.push(Record { snapshot: Some(Snapshot::Ir(body)), ..input });
         history
     }
 
-    /// The name that the next run of `pass` gets.
-    pub(super) fn next_name(&self, pass: &str) -> String {
-        match self.steps.iter().filter(|step| step.pass == pass).count() {
-            0 => pass.to_owned(),
-            earlier => format!("{pass}#{}", earlier + 1),
-        }
-    }
-
-    pub(super) fn begin(&mut self, pass: &str, stage: Stage) -> &mut Record {
-        let name = self.next_name(pass);
-        self.steps.push(Record {
-            name,
-            pass: pass.to_owned(),
-            stage,
-            disabled: false,
-            snapshot: None,
-            remarks: vec![],
-        });
-        self.last_step()
+    pub(super) fn begin(&mut self, step: &Planned) -> &mut Record {
+        self.steps.push_mut(Record::new(step.name.clone(), step.pass.clone(), step.stage))
     }
 
     pub(super) fn last_step(&mut self) -> &mut Record {
@@ -137,12 +132,12 @@ impl History {
     }
 
     pub(super) fn refuse(&mut self, reason: String, at: Option<Span>) {
-        self.outcome = Outcome::Refused { step: self.last_step().name.clone(), reason };
+        self.outcome = Outcome::Refused { step: self.last_step().name.to_string(), reason };
         self.refused_at = at;
     }
 
     pub(super) fn fail(&mut self, reason: String) {
-        self.outcome = Outcome::InternalError { step: self.last_step().name.clone(), reason };
+        self.outcome = Outcome::InternalError { step: self.last_step().name.to_string(), reason };
     }
 
     pub(super) fn warn(&mut self, message: &str, at: Option<Span>) {
@@ -150,7 +145,7 @@ impl History {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.steps.iter().position(|step| step.name == name)
+        self.steps.iter().position(|step| &*step.name == name)
     }
 
     /// The latest step, up to and including `index`, that has a snapshot, and that snapshot.

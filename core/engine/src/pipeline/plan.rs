@@ -1,5 +1,8 @@
 //! Which passes run, in which order.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use wavelens_gcn::Step;
 use wavelens_model::{
     Config, Diagnostic, FpsatPosition, Need, OptLevel, PASSES, PassInfo, SinkPosition, Stage, UnknownName,
@@ -41,12 +44,19 @@ pub(super) enum Action {
 /// One step of a plan.
 #[derive(Clone)]
 pub(super) struct Planned {
-    pub pass: String,
+    pub pass: Rc<str>,
+    /// Unique in its plan: a pass's second run is `pass#2`.
+    pub name: Rc<str>,
     pub stage: Stage,
     pub action: Action,
 }
 
 impl Planned {
+    fn new(pass: &str, stage: Stage, action: Action) -> Self {
+        let pass = Rc::<str>::from(pass);
+        Self { name: pass.clone(), pass, stage, action }
+    }
+
     pub fn applies_to(&self, subtarget: &Subtarget) -> bool {
         match self.action {
             Action::BackEnd(step) => step.applies_to(subtarget),
@@ -82,7 +92,7 @@ fn planned(pass: &str, stage: Stage) -> Result<Planned, Diagnostic> {
             unknown_pass(UnknownName::new("IR pass", pass, known.chain([PRINT_UNIFORMITY, "verify", "default<O2>"])))
         })?),
     };
-    Ok(Planned { pass: pass.to_owned(), stage, action })
+    Ok(Planned::new(pass, stage, action))
 }
 
 /// Whether every pass that `config` names is one of ours.
@@ -95,9 +105,20 @@ impl Plan {
     pub fn new(config: &Config, optimise: bool) -> Result<Plan, Diagnostic> {
         match &config.passes {
             Some(_) if starter::leaves_this_out() => Ok(Plan::default()),
-            Some(names) => Self::named(names),
-            None => Ok(Self::llc(config, optimise)),
+            Some(names) => Self::named(names).map(Self::with_runs_numbered),
+            None => Ok(Self::llc(config, optimise).with_runs_numbered()),
         }
+    }
+
+    fn with_runs_numbered(mut self) -> Plan {
+        let mut runs = FxHashMap::<Rc<str>, usize>::default();
+        for step in [&mut self.shared, &mut self.removal, &mut self.private, &mut self.back_end].into_iter().flatten() {
+            let run = runs.entry(step.pass.clone()).and_modify(|run| *run += 1).or_insert(1);
+            if *run > 1 {
+                step.name = format!("{}#{run}", step.pass).into();
+            }
+        }
+        self
     }
 
     fn named(names: &[String]) -> Result<Plan, Diagnostic> {
@@ -123,10 +144,10 @@ impl Plan {
         let later = PASSES.iter().filter(|pass| matches!(pass.stage, Stage::Prepare | Stage::Select));
         let transform = |pass: &PassInfo| {
             let action = Action::Transform(wavelens_passes::find_later_pass(pass.name)?);
-            Some(Planned { pass: pass.name.to_owned(), stage: pass.stage, action })
+            Some(Planned::new(pass.name, pass.stage, action))
         };
         let mut private: Vec<_> = later.filter(is_wanted).filter_map(transform).collect();
-        let mut take = |name| private.extract_if(.., |step| step.pass == name).collect::<Vec<_>>();
+        let mut take = |name| private.extract_if(.., |step| &*step.pass == name).collect::<Vec<_>>();
 
         let removal = take(REMOVE_INCOMPATIBLE);
         let mut shared = Vec::new();
@@ -138,12 +159,12 @@ impl Plan {
         }
         if config.options.sink_position == SinkPosition::AfterStructurize {
             let sink = take("sink");
-            let after = private.iter().position(|step| step.pass == "structurizecfg").map_or(0, |index| index + 1);
+            let after = private.iter().position(|step| &*step.pass == "structurizecfg").map_or(0, |index| index + 1);
             private.splice(after..after, sink);
         }
         let back_end = PASSES.iter().filter(is_wanted).filter_map(|pass| {
             let action = Action::BackEnd(Step::named(pass.name)?);
-            Some(Planned { pass: pass.name.to_owned(), stage: pass.stage, action })
+            Some(Planned::new(pass.name, pass.stage, action))
         });
         Plan { shared, removal, private, back_end: back_end.collect() }
     }
@@ -155,11 +176,11 @@ impl Plan {
     /// Drops everything after the last run of `pass`, and says whether it is an IR step of this plan.
     pub fn stop_after(&mut self, pass: &str) -> bool {
         let phases = [&mut self.shared, &mut self.removal, &mut self.private];
-        if !phases.iter().any(|phase| phase.iter().any(|step| step.pass == pass)) {
+        if !phases.iter().any(|phase| phase.iter().any(|step| &*step.pass == pass)) {
             return false;
         }
         for phase in phases.into_iter().rev() {
-            phase.truncate(phase.iter().rposition(|step| step.pass == pass).map_or(0, |index| index + 1));
+            phase.truncate(phase.iter().rposition(|step| &*step.pass == pass).map_or(0, |index| index + 1));
             if !phase.is_empty() {
                 break;
             }

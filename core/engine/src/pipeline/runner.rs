@@ -51,25 +51,16 @@ impl Runner<'_> {
         Some(self.module.body(history.id).filter(|_| history.is_running())?.working_copy())
     }
 
-    /// Runs IR passes on one function, and returns the result unless its pipeline has ended.
-    pub fn run(&mut self, steps: &[Planned], mut function: Function, history: &mut History) -> Option<Function> {
-        let goes_on = steps.iter().all(|step| {
-            self.run_step(step, &mut function, &mut Code::Prepared, history);
-            history.is_running()
-        });
-        goes_on.then_some(function)
-    }
-
     pub fn run_step(&mut self, step: &Planned, function: &mut Function, code: &mut Code, history: &mut History) {
         if !self.config.options.is_enabled(&step.pass) {
             // A step that is switched off is always listed, so that it can be switched on again.
-            history.begin(&step.pass, step.stage).disabled = true;
+            history.begin(step).disabled = true;
             return;
         }
         if !step.applies_to(&history.subtarget) {
             return;
         }
-        history.begin(&step.pass, step.stage);
+        history.begin(step);
         let outcome = permit(self.job.quarantine, &history.name, &step.pass)
             .and_then(|()| isolate(|| self.step(step.action, function, code, history)));
         if let Err(panic) = outcome {
@@ -110,7 +101,7 @@ impl Runner<'_> {
             Ok(_) if self.module.globals[function.id].removed => {
                 let reason =
                     warnings().next().map_or("the function was removed", |warning| &warning.message).to_owned();
-                history.outcome = Outcome::Removed { step: history.last_step().name.clone(), reason };
+                history.outcome = Outcome::Removed { step: history.last_step().name.to_string(), reason };
                 history.last_step().snapshot = Some(Snapshot::Removed);
             }
             Ok(true) => {

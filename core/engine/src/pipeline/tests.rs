@@ -28,7 +28,7 @@ define amdgpu_kernel void @doomed(ptr addrspace(1) %out) {
 fn compiled_with(planted: Step, pass: &str) -> Compilation {
     let config = Config::from_flags("-mcpu=gfx900").unwrap();
     let mut plan = Plan::llc(&config, false);
-    plan.back_end.iter_mut().find(|step| step.pass == pass).unwrap().action = Action::BackEnd(planted);
+    plan.back_end.iter_mut().find(|step| &*step.pass == pass).unwrap().action = Action::BackEnd(planted);
     let job = Job { snapshots: true, verify_each: true, ..Job::default() };
     Compilation::following(plan, Input::read(TWO_KERNELS.as_bytes()).survey().unwrap(), &config, job).unwrap()
 }
@@ -49,7 +49,7 @@ fn a_panic_in_the_scheduler_is_reported_against_it_and_the_earlier_steps_stay() 
 
     let doomed = compilation.function("doomed").unwrap();
     assert_eq!(doomed.outcome, Outcome::InternalError { step: SCHEDULER.into(), reason: "planted".into() });
-    assert_eq!(doomed.steps.last().unwrap().pass, SCHEDULER);
+    assert_eq!(&*doomed.steps.last().unwrap().pass, SCHEDULER);
     assert!(matches!(snapshot(doomed, "legalize"), Some(Snapshot::Legal(_))));
     assert!(matches!(snapshot(doomed, "amdgpu-isel"), Some(Snapshot::Machine(_))));
 

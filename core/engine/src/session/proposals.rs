@@ -39,7 +39,7 @@ impl Session {
     pub(super) fn combine_trace(&mut self, unit: &Unit) -> Answer<CombineTrace> {
         let timeline = self.timeline(unit)?;
         let (compilation, history) = timeline.compiled()?;
-        let index = history.steps.iter().position(|step| step.name == "combine" && !step.disabled);
+        let index = history.steps.iter().position(|step| &*step.name == "combine" && !step.disabled);
         let before = history.ir_at(index.ok_or("the combiner does not run in this pipeline")? - 1);
         let mut module = Module::clone(&compilation.module);
         let found = findings("combine", &mut module, before, &history.subtarget, &unit.config.options);

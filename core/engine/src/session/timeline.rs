@@ -94,8 +94,8 @@ fn steps(history: &History) -> Vec<Step> {
     let step = |(index, record): (usize, &Record)| {
         let before = history.snapshot_at(index.saturating_sub(1)).1;
         Step {
-            name: record.name.clone(),
-            pass: record.pass.clone(),
+            name: record.name.to_string(),
+            pass: record.pass.to_string(),
             stage: record.stage,
             level: history.snapshot_at(index).1.level(),
             changed: index > 0 && record.snapshot.is_some(),

@@ -64,24 +64,26 @@ pub fn extent(module: &Module, variable: GlobalId) -> (u64, u64) {
 
 fn mentions(module: &Module, function: &Function) -> Mentions {
     let mut found = Mentions::default();
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(function.inst_id_limit());
     for inst in function.all_insts().map(|inst| &function[inst]) {
         let is_asm = |callee| matches!(module.as_const(callee), Some(ConstKind::InlineAsm(_)));
         found.calls_indirectly |=
             matches!(inst.op, Op::Call(_)) && module.callee(inst).is_none() && !inst.callee().is_some_and(is_asm);
-        let mut operands = inst.operands().iter().copied();
-        while let Some(value) = pending.pop().or_else(|| operands.next()) {
-            match module.as_const(value) {
-                Some(ConstKind::Expr { operands, .. } | ConstKind::Aggregate(operands)) => {
-                    pending.extend(operands.iter().map(|&operand| Value::from(operand)));
-                }
-                Some(&ConstKind::Global(id)) => match &module.globals[id].kind {
-                    GlobalKind::Function(_) => _ = found.functions.insert(id),
-                    GlobalKind::Variable(_) if module.globals[id].address_space == LOCAL => _ = found.lds.insert(id),
-                    _ => {}
-                },
-                _ => {}
+        for &operand in inst.operands() {
+            if let Value::Const(constant) = operand {
+                pending.push(constant);
             }
+        }
+    }
+    while let Some(constant) = pending.pop() {
+        match module.const_kind(constant) {
+            ConstKind::Expr { operands, .. } | ConstKind::Aggregate(operands) => pending.extend(operands),
+            &ConstKind::Global(id) => match &module.globals[id].kind {
+                GlobalKind::Function(_) => _ = found.functions.insert(id),
+                GlobalKind::Variable(_) if module.globals[id].address_space == LOCAL => _ = found.lds.insert(id),
+                _ => {}
+            },
+            _ => {}
         }
     }
     found

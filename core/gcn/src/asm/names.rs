@@ -72,12 +72,22 @@ pub(super) fn push_physical_name(out: &mut String, register: Physical) {
         out.push(class.prefix());
         index
     };
-    let mut first = itoa::Buffer::new();
-    let mut last = itoa::Buffer::new();
-    match width {
-        1 => out.push_str(first.format(index)),
-        _ => out.extend(["[", first.format(index), ":", last.format(index + u16::from(width) - 1), "]"]),
+    if width == 1 {
+        return push_number(out, index);
     }
+    out.push('[');
+    push_number(out, index);
+    out.push(':');
+    push_number(out, index + u16::from(width) - 1);
+    out.push(']');
+}
+
+/// So few digits are pushed faster than they are copied.
+fn push_number(out: &mut String, number: u16) {
+    if number >= 10 {
+        push_number(out, number / 10);
+    }
+    out.push(char::from(b'0' + (number % 10) as u8));
 }
 
 /// A symbol as the assembler reads it: in quotes, unless it is a plain word.

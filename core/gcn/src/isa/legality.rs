@@ -67,8 +67,10 @@ pub fn check_operands(inst: &Inst, subtarget: &Subtarget, options: &Options) -> 
         return check_matrix(inst, shape, subtarget);
     }
     let rules = Rules { inst, subtarget, form: Form::of(inst, subtarget)? };
-    if let Some(index) = inst.defs.iter().zip(defs).position(|(&reg, &slot)| !rules.takes_register(reg, slot, None)) {
-        return Err(Illegal::Result(index));
+    for (index, (&reg, &slot)) in inst.defs.iter().zip(defs).enumerate() {
+        if !rules.takes_register(reg, slot, None) {
+            return Err(Illegal::Result(index));
+        }
     }
     let mut literal = None;
     for (index, (&operand, &slot)) in inst.uses.iter().zip(uses).enumerate() {

@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
     ) -> Self {
         Self {
             graph: Graph { nodes: PrimaryMap::with_capacity(expected_nodes), ..Graph::default() },
-            made: HashTable::with_capacity(expected_nodes / 2),
+            made: HashTable::with_capacity(expected_nodes * 3 / 4),
             constants: FxHashMap::with_capacity_and_hasher(expected_nodes / 8, FxBuildHasher),
             phis: SecondaryMap::new(),
             is_available,
@@ -239,7 +239,8 @@ impl<'a> Builder<'a> {
 
     /// A node whose value depends on its operands alone.
     pub fn pure(&mut self, op: Opcode, ty: Ty, args: &[Node]) -> Node {
-        let earlier = self.already_made(op, ty, args);
+        let hash = FxBuildHasher.hash_one((op, ty, args));
+        let earlier = self.find_made(hash, (op, ty, args));
         // A lane mask is cheaper to compute again than to keep.
         let reusable =
             |&node: &Node| if ty == Ty::Bool && !args.is_empty() { self.is_here(node) } else { self.can_use(node) };
@@ -254,14 +255,19 @@ impl<'a> Builder<'a> {
         }
         let node = self.fresh_knowing(op, ty, args, known);
         let hash_of = |&node: &Node| FxBuildHasher.hash_one(key_of(&self.graph[node]));
-        let hash = FxBuildHasher.hash_one((op, ty, args));
-        self.made.entry(hash, |&other| Some(other) == earlier, hash_of).insert(node);
+        match earlier {
+            Some(earlier) => _ = self.made.entry(hash, |&other| other == earlier, hash_of).insert(node),
+            None => _ = self.made.insert_unique(hash, node, hash_of),
+        }
         node
     }
 
     pub(super) fn already_made(&self, op: Opcode, ty: Ty, args: &[Node]) -> Option<Node> {
-        let key = (op, ty, args);
-        self.made.find(FxBuildHasher.hash_one(key), |&node| key_of(&self.graph[node]) == key).copied()
+        self.find_made(FxBuildHasher.hash_one((op, ty, args)), (op, ty, args))
+    }
+
+    fn find_made(&self, hash: u64, key: Key) -> Option<Node> {
+        self.made.find(hash, |&node| key_of(&self.graph[node]) == key).copied()
     }
 
     /// Moves integer arithmetic out of a short guarded block, if the current block can then use it too. A row of masked

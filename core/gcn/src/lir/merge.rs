@@ -43,7 +43,9 @@ struct Merger<'a> {
     remarks: Option<&'a mut Vec<Remark>>,
 }
 
-pub fn merge_accesses(graph: &mut Graph, subtarget: &Subtarget, remarks: Option<&mut Vec<Remark>>) {
+/// Returns whether any were merged.
+pub fn merge_accesses(graph: &mut Graph, subtarget: &Subtarget, remarks: Option<&mut Vec<Remark>>) -> bool {
+    let nodes_before = graph.nodes.len();
     let mut blocks = std::mem::take(&mut graph.blocks);
     let mut merger = Merger { graph, subtarget, inserted: FxHashMap::default(), remarks };
     for block in blocks.values_mut() {
@@ -54,6 +56,7 @@ pub fn merge_accesses(graph: &mut Graph, subtarget: &Subtarget, remarks: Option<
         }
     }
     graph.blocks = blocks;
+    graph.nodes.len() > nodes_before
 }
 
 impl Group {

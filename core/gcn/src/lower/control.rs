@@ -26,6 +26,7 @@ impl Lowering<'_> {
     pub(super) fn lay_out_blocks(&mut self) {
         let cycles = &self.flow.cycles;
         let machine = &mut self.machine;
+        machine.blocks.reserve(cycles.order().len());
         for &block in cycles.order() {
             let mut succs: smallvec::SmallVec<_> =
                 self.function.successors(block).iter().filter_map(|&to| self.flow.machine_block(to)).collect();

@@ -48,6 +48,9 @@ use crate::lir::{Builder, Graph, Node};
 use crate::mir::{self, Kind};
 use crate::steps::{Context, Refusal};
 
+/// About how many nodes a function has for its arguments and its return.
+const NODES_ON_ENTRY: usize = 64;
+
 /// One node for each scalar in a value.
 pub type Parts = SmallVec<[Node; 2]>;
 type Lowered<T = Parts> = Result<T, Refusal>;
@@ -89,6 +92,7 @@ impl<'a> Flow<'a> {
             divergent[cycle] = divergent[cycle].or(cycles.parent(cycle).and_then(|parent| divergent[parent]));
         }
         let mut divergent_loop = SecondaryMap::new();
+        divergent_loop.resize(function.block_id_limit());
         for &block in cycles.order() {
             divergent_loop[block] = cycles.innermost(block).and_then(|cycle| divergent[cycle]);
         }
@@ -106,6 +110,7 @@ impl<'a> Flow<'a> {
     /// See [`Builder::guards`].
     fn guards(&self) -> SecondaryMap<mir::Block, Option<mir::Block>> {
         let mut guards = SecondaryMap::new();
+        guards.resize(self.cycles.order().len());
         for (index, &block) in self.cycles.order().iter().enumerate() {
             let is_in_same_loop = |&guard: &ir::Block| self.cycles.innermost(guard) == self.cycles.innermost(block);
             let guard = self.dominators.idom(block).filter(is_in_same_loop);
@@ -188,8 +193,14 @@ pub fn legalize(
     let mut machine = mir::Function::new(function.id, module.global_name(function.id).to_owned(), kind);
     machine.lds_size = lds_size as u32;
     let mode = FloatMode::of(module, module.header(function));
-    let mut builder = Builder::new(context.subtarget, mode, &is_available, 2 * function.inst_id_limit());
+    let mut builder =
+        Builder::new(context.subtarget, mode, &is_available, 2 * function.inst_id_limit() + NODES_ON_ENTRY);
     builder.remarks = context.is_listening().then(Vec::new);
+    let (mut has_freeze, mut has_whole_wave) = (false, false);
+    for inst in function.all_insts().map(|inst| &function[inst]) {
+        has_freeze |= matches!(inst.op, Op::Freeze);
+        has_whole_wave |= matches!(module.intrinsic(inst), Some(Intrinsic::StrictWwm | Intrinsic::Wwm));
+    }
     let mut lowering = Lowering {
         builder,
         module,
@@ -200,10 +211,8 @@ pub fn legalize(
         uniformity: &uniformity,
         kind,
         convention: module.header(function).convention.into(),
-        has_freeze: function.all_insts().any(|inst| matches!(function[inst].op, Op::Freeze)),
-        has_whole_wave: function
-            .all_insts()
-            .any(|inst| matches!(module.intrinsic(&function[inst]), Some(Intrinsic::StrictWwm | Intrinsic::Wwm))),
+        has_freeze,
+        has_whole_wave,
         lds,
         entry: Entry::default(),
         values: (0..function.inst_id_limit()).map(|_| Parts::new()).collect(),

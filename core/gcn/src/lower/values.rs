@@ -11,6 +11,7 @@ use crate::lir::{Builder, Joiner, Node, Ty};
 const MAX_SCALARS: u64 = 4096;
 const MAX_INTEGER_BITS: u32 = 2048;
 
+/// `smallvec![node]` without its loop and its test for room, which show in a profile.
 fn single(node: Node) -> Parts {
     Parts::from_buf_and_len([node; 2], 1)
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use wavelens_ir::{InstId, RemarkKind};
 
 use super::registers::NULL;
-use super::rewrite::{Rewriter, rewrite_block};
+use super::rewrite::{Rewriter, insert_before};
 use crate::asm::InstPrinter;
 use crate::isa::{Depctr, Op, Waits};
 use crate::mir::Operand::Const;
@@ -87,7 +87,9 @@ fn explain(out: &Rewriter, next: &Inst, rule: &'static str, why: &dyn fmt::Displ
 pub fn insert_remedies<State: PathState>(function: &mut Function, at_entry: State, context: &mut Context) {
     let entry = Block::from_u32(0);
     let mut states: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
-    let mut remedies: SecondaryMap<Block, Vec<(usize, Remedy, State::Cause)>> = SecondaryMap::new();
+    let mut remedies: SecondaryMap<Block, Vec<(usize, (Remedy, State::Cause))>> = SecondaryMap::new();
+    states.resize(function.blocks.len());
+    remedies.resize(function.blocks.len());
     let mut pending = BTreeSet::new();
     pending.insert(entry);
     states[entry] = Some(at_entry);
@@ -99,8 +101,8 @@ pub fn insert_remedies<State: PathState>(function: &mut Function, at_entry: Stat
         let mut state = states[block].clone().expect("a pending block has been reached");
         remedies[block].clear();
         for (position, inst) in function.blocks[block].insts.iter().enumerate() {
-            for &(remedy, cause) in &state.step(inst) {
-                remedies[block].push((position, remedy, cause));
+            for &remedy in &state.step(inst) {
+                remedies[block].push((position, remedy));
             }
         }
         for &next in &function.blocks[block].succs {
@@ -113,19 +115,11 @@ pub fn insert_remedies<State: PathState>(function: &mut Function, at_entry: Stat
             }
         }
     }
-    for (block, remedies) in remedies.iter().filter(|(_, remedies)| !remedies.is_empty()) {
-        // A return or a call may yet become two instructions.
-        let growth = remedies.len() + 2;
-        let mut remedies = remedies.iter().peekable();
-        let mut position = 0;
-        rewrite_block(function, block, growth, |out, inst| {
-            while let Some(&(_, remedy, cause)) = remedies.next_if(|(before, ..)| *before == position) {
-                let inserted = remedy.inst(out.function, inst.origin);
-                out.keep(inserted);
-                explain(out, &inst, cause.rule(), &cause, context);
-            }
-            out.keep(inst);
-            position += 1;
+    for (block, remedies) in remedies.iter() {
+        insert_before(function, block, remedies.iter().copied(), |out, (remedy, cause), next| {
+            let inserted = remedy.inst(out.function, next.origin);
+            out.keep(inserted);
+            explain(out, next, cause.rule(), &cause, context);
         });
     }
 }

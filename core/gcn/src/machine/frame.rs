@@ -190,15 +190,15 @@ fn saved_vectors(function: &Function, allocation: &Allocation, context: &Context
     let of_class = |class: RegClass| {
         (0..class.limits(context.subtarget).addressable).map(move |index| Physical { class, index, width: 1 })
     };
-    let all = RegClass::PER_LANE.into_iter().flat_map(of_class);
-    let (whole, others): (Vec<_>, Vec<_>) = all.partition(|&register| allocation.whole_wave.overlaps(register));
+    let all = || RegClass::PER_LANE.into_iter().flat_map(of_class);
+    let is_whole = |&register: &Physical| allocation.whole_wave.overlaps(register);
     let is_owed = |&register: &Physical| {
         written.overlaps(register)
             && !returned.overlaps(register)
             && (register.class == RegClass::Vector || context.subtarget.hardware().registers.has_unified_file)
             && context.convention().preserves(register.class, register.index)
     };
-    [whole, others.into_iter().filter(is_owed).collect()]
+    [all().filter(is_whole).collect(), all().filter(is_owed).filter(|register| !is_whole(register)).collect()]
 }
 
 impl Layout<'_> {

@@ -82,14 +82,14 @@ pub fn live_out(
     let heads: Vec<_> = function.blocks.keys().map(|block| else_head(function, block)).collect();
     let mut defines = vec![u32::MAX; function.blocks.len()];
     let (mut enters, mut leaves) = (defines.clone(), defines.clone());
-    let mut ends = Vec::new();
+    let mut ends = Vec::with_capacity(function.blocks.len());
     let mentions = Mentions::new(function, dwords);
     for dword in mentions.crossing_dwords() {
         let vreg = dwords.owners[dword as usize];
         let follows_lanes = function.vregs[vreg].class.is_per_lane() && !whole_wave(vreg);
         let mut enter = |block: Block, ends: &mut Vec<_>| {
             if std::mem::replace(&mut enters[block.index()], dword) != dword {
-                ends.extend(function.blocks[block].preds.iter().map(|&pred| (pred, Some(block))));
+                function.blocks[block].preds.iter().for_each(|&pred| ends.push((pred, Some(block))));
             }
         };
         for (mention, block) in mentions.of(dword) {
@@ -101,10 +101,11 @@ pub fn live_out(
         }
         while let Some((block, successor)) = ends.pop() {
             if std::mem::replace(&mut leaves[block.index()], dword) != dword {
-                if live_out[block].is_empty() {
-                    live_out[block].reserve(USUALLY_LIVE);
+                let live = &mut live_out[block];
+                if live.is_empty() {
+                    live.reserve(USUALLY_LIVE);
                 }
-                live_out[block].push(dword);
+                live.push(dword);
             }
             match heads[block.index()] {
                 _ if defines[block.index()] == dword => {}

@@ -58,26 +58,44 @@ pub fn rewrite_some(function: &mut Function, picks: impl Fn(&Inst) -> bool, mut 
         let mut out = std::mem::take(&mut function.blocks[block].insts);
         rest.extend(out.drain(first..));
         let mut rewriter = Rewriter { function, block, out, origin: None };
-        for inst in rest.drain(..) {
-            rewriter.origin = inst.origin;
-            if picks(&inst) { each(&mut rewriter, inst) } else { rewriter.keep(inst) }
+        let mut rest = rest.drain(..);
+        while let Some(picked) = rest.next() {
+            rewriter.origin = picked.origin;
+            each(&mut rewriter, picked);
+            let unpicked = rest.as_slice().iter().take_while(|inst| !picks(inst)).count();
+            rewriter.out.extend(rest.by_ref().take(unpicked));
         }
         function.blocks[block].insts = rewriter.out;
     }
 }
 
-/// Puts an `op` with each of these immediates before the instruction at its position. The positions ascend.
-pub fn insert_hints(function: &mut Function, block: Block, op: Op, hints: impl ExactSizeIterator<Item = (usize, u64)>) {
-    if hints.len() == 0 {
+/// Has `each` emit an addition before the instruction at its position, which `each` is shown. The positions ascend.
+pub fn insert_before<T>(
+    function: &mut Function,
+    block: Block,
+    additions: impl ExactSizeIterator<Item = (usize, T)>,
+    mut each: impl FnMut(&mut Rewriter, T, &Inst),
+) {
+    if additions.len() == 0 {
         return;
     }
-    let mut hints = hints.peekable();
-    let mut position = 0;
-    rewrite_block(function, block, hints.len(), |out, inst| {
-        if let Some((_, immediate)) = hints.next_if(|&(before, _)| before == position) {
-            out.emit(op, &[], &[Operand::Const(immediate)]);
-        }
-        out.keep(inst);
-        position += 1;
-    });
+    let mut rest = std::mem::take(&mut function.blocks[block].insts).into_iter();
+    let mut rewriter = Rewriter::new(function, block);
+    // A return or a call may yet become two instructions.
+    rewriter.out.reserve(rest.len() + additions.len() + 2);
+    let mut passed = 0;
+    for (position, addition) in additions {
+        rewriter.out.extend(rest.by_ref().take(position - passed));
+        passed = position;
+        let next = &rest.as_slice()[0];
+        rewriter.origin = next.origin;
+        each(&mut rewriter, addition, next);
+    }
+    rewriter.out.extend(rest);
+    function.blocks[block].insts = rewriter.out;
+}
+
+/// Puts an `op` with each of these immediates before the instruction at its position. The positions ascend.
+pub fn insert_hints(function: &mut Function, block: Block, op: Op, hints: impl ExactSizeIterator<Item = (usize, u64)>) {
+    insert_before(function, block, hints, |out, immediate, _| _ = out.emit(op, &[], &[Operand::Const(immediate)]));
 }

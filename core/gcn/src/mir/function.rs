@@ -123,7 +123,9 @@ impl Function {
         uses: &[Operand],
         origin: Option<InstId>,
     ) -> &'a mut Inst {
-        let inst = code.push_mut(self.inst(op, &[], &[], origin));
+        let place = code.len();
+        code.resize_with(place + 1, || self.inst(op, &[], &[], origin));
+        let inst = &mut code[place];
         defs.iter().for_each(|&def| inst.defs.push(def));
         uses.iter().for_each(|&operand| inst.uses.push(operand));
         inst

@@ -57,6 +57,7 @@ pub fn fold_operands(function: &mut Function, context: &Context) -> Vec<Remark> 
             if matches!(inst.op, Op::p_call) {
                 folder.constants.clear();
             }
+            // Even an empty drain costs time, and nearly all are empty.
             if !folder.code.is_empty() {
                 added.extend(folder.code.drain(..).map(|copy| (position, copy)));
             }

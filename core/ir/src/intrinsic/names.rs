@@ -48,7 +48,7 @@ fn is_type_suffix(suffix: &str) -> bool {
 impl Module {
     /// An intrinsic's name with a suffix for each overloaded type, as in `llvm.smax.v2i32`.
     pub fn overloaded_name(&self, intrinsic: Intrinsic, overloads: &[Type]) -> String {
-        let mut name = intrinsic.name().to_owned();
+        let mut name = String::with_capacity(64) + intrinsic.name();
         for &ty in overloads {
             name.push('.');
             self.mangle(ty, &mut name);

@@ -110,6 +110,7 @@ impl Parser<'_> {
         let expected = self.guess_length() / BYTES_PER_INSTRUCTION;
         self.scope.locals.reserve(expected);
         self.scope.function.reserve(expected);
+        self.scope.numbers.insts.reserve(expected);
         for param in params {
             let key = self.new_key(param.name)?;
             let value = self.scope.add_param(key, param.ty, param.span);

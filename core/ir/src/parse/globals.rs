@@ -51,7 +51,10 @@ impl Parser<'_> {
         }
         match property {
             "triple" => self.module.triple = value,
-            "datalayout" => self.module.data_layout = value,
+            "datalayout" => {
+                self.module.data_layout = value;
+                self.code_space = self.layout_space("P");
+            }
             _ => self.module.source_filename = value,
         }
         Ok(())
@@ -263,7 +266,7 @@ impl Parser<'_> {
         self.expect(b'(')?;
         let (params, variadic) = self.parameters(Self::parameter)?;
         self.qualifiers(&mut global.qualifiers)?;
-        global.address_space = self.address_space()?.unwrap_or_else(|| self.layout_space("P"));
+        global.address_space = self.address_space()?.unwrap_or(self.code_space);
         let attributes = AttributeList {
             function: self.function_attributes()?,
             result: result_attributes,

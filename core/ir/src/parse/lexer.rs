@@ -53,6 +53,7 @@ macro_rules! byte_table {
 
 const NAME_BYTES: [bool; 256] = byte_table!(byte => is_name_byte(byte));
 const WORD_BYTES: [bool; 256] = byte_table!(byte => byte.is_ascii_alphanumeric() || byte == b'_');
+const PLAIN_PUNCTUATION: [bool; 256] = byte_table!(byte => matches!(byte, b',' | b'=' | b'(' | b')' | b'[' | b']'));
 /// What may begin a blank or a comment.
 const BLANK_BYTES: [bool; 256] = byte_table!(byte => matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/'));
 
@@ -137,9 +138,19 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn scan(&self, start: usize) -> (Kind, usize) {
         let after = start + 1;
-        match self.byte(start) {
+        // Most tokens are of these kinds, and plain tests are predicted better than a table of jumps.
+        let first = self.byte(start);
+        if PLAIN_PUNCTUATION[usize::from(first)] {
+            return (Kind::Punct(first), after);
+        }
+        if NAME_BYTES[usize::from(first)] {
+            return self.bare(start);
+        }
+        if first == b'%' {
+            return self.sigil(after, Kind::Local);
+        }
+        match first {
             _ if start == self.text.len() => (Kind::End, start),
-            b'%' => self.sigil(after, Kind::Local),
             b'@' => self.sigil(after, Kind::Global),
             b'"' => match self.quoted(start, Kind::String) {
                 (Kind::String, end) if self.byte(end) == b':' => (Kind::Label, end + 1),
@@ -152,9 +163,8 @@ impl<'a> Lexer<'a> {
             b'#' if self.byte(after).is_ascii_digit() => (Kind::Hash, self.digits_end(after)),
             b'#' => (Kind::Hash, self.name_end(after)),
             b'+' => self.number(start),
-            first if NAME_BYTES[usize::from(first)] => self.bare(start),
-            first @ ..0x80 => (Kind::Punct(first), after),
-            first => (Kind::Punct(first), self.text.ceil_char_boundary(after)),
+            ..0x80 => (Kind::Punct(first), after),
+            _ => (Kind::Punct(first), self.text.ceil_char_boundary(after)),
         }
     }
 

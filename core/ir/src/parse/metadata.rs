@@ -5,6 +5,7 @@ use wavelens_model::Span;
 use super::lexer::Kind;
 use super::{Parser, Result, fail};
 use crate::function::{DebugRecord, Value};
+use crate::instruction::Attachments;
 use crate::intern::Name;
 use crate::metadata::{Metadata, MetadataId, MetadataNode};
 
@@ -168,8 +169,8 @@ impl Parser<'_> {
     }
 
     /// What follows an instruction.
-    pub(super) fn attachments(&mut self) -> Result<Vec<(Name, MetadataId)>> {
-        let mut attachments = Vec::new();
+    pub(super) fn attachments(&mut self) -> Result<Attachments> {
+        let mut attachments = Attachments::new();
         while self.eat(b',') {
             attachments.push(self.attachment()?);
         }

@@ -94,6 +94,8 @@ struct Parser<'a> {
     expanded_lanes: u64,
     joined_attribute_bytes: usize,
     module: Module,
+    /// The address space of a function that names none.
+    code_space: u32,
     errors: Vec<Diagnostic>,
     notes: Vec<Diagnostic>,
     /// What has been noted as not modelled, so that it is noted once.
@@ -126,6 +128,7 @@ impl<'a> Parser<'a> {
             expanded_lanes: 0,
             joined_attribute_bytes: 0,
             module: Module::default(),
+            code_space: 0,
             errors: Vec::new(),
             notes: Vec::new(),
             unmodelled: Vec::new(),

@@ -45,7 +45,8 @@ pub fn run(function: &mut Function, context: &mut PassContext) -> PassResult {
             }
         }
     }
-    let mut open_mask: SecondaryMap<Block, Option<(Block, Value)>> = SecondaryMap::new();
+    let mut open_mask: SecondaryMap<Block, Option<(Block, Value)>> =
+        SecondaryMap::with_capacity(function.block_id_limit());
     for &block in &ifs {
         let otherwise = open_mask[block].take_if(|(above, _)| is_else(context.module, function, block, *above));
         let mask = annotate_if(function, context, block, otherwise.map(|(_, mask)| mask));

@@ -14,7 +14,7 @@ const MOST_USERS: usize = 32;
 
 /// No value becomes less uniform by this.
 pub fn simplify(function: &mut Function, context: &mut PassContext, uniformity: &Uniformity) -> bool {
-    let mut dominators = None;
+    let dominators = function.dominators();
     let mut copies = FxHashMap::default();
     let mut changed = false;
     for &block in uniformity.cycles().order() {
@@ -27,9 +27,8 @@ pub fn simplify(function: &mut Function, context: &mut PassContext, uniformity: 
         if !function.phis(block).any(has_gap) {
             continue;
         }
-        let dominators = dominators.get_or_insert_with(|| function.dominators());
         for phi in function.phis(block).collect::<Vec<_>>() {
-            changed |= function.has_inst(phi) && fold(function, context, uniformity, dominators, &mut copies, phi);
+            changed |= function.has_inst(phi) && fold(function, context, uniformity, &dominators, &mut copies, phi);
         }
         changed |= share(function, context, uniformity, block);
     }

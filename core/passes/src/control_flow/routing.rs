@@ -47,7 +47,7 @@ pub struct Stream {
     slot: Option<usize>,
     /// The branch that parted these lanes.
     pub origin: InstId,
-    pub targets: SmallVec<[Target; 2]>,
+    pub targets: SmallVec<[Target; 1]>,
 }
 
 impl Stream {
@@ -312,7 +312,7 @@ impl<'a> Router<'a> {
         }
         let target = column.iter().flatten().next().and_then(|target| self.function.block_name(target.block));
         let verb = if when { "to" } else { "leave" };
-        let name = target.map_or(verb.to_owned(), |name| format!("{verb}.{}", self.module.text(name)));
+        let name = target.map_or_else(|| verb.to_owned(), |name| [verb, self.module.text(name)].join("."));
         self.function[phi].name = Some(self.module.name(&name));
         self.tentative.push(phi);
         Guard { condition: phi.into(), when }

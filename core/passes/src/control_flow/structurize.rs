@@ -122,7 +122,7 @@ fn describe_blocks(
     is_uniform: &SecondaryMap<Block, bool>,
 ) -> SecondaryMap<Block, Node> {
     let dominators = function.dominators();
-    let mut nodes: SecondaryMap<Block, Node> = SecondaryMap::new();
+    let mut nodes: SecondaryMap<Block, Node> = SecondaryMap::with_capacity(function.block_id_limit());
     for (index, block) in function.blocks().enumerate() {
         let heads = cycles.headed_by(block);
         let is_forward = |from: &&Block| !heads.is_some_and(|cycle| cycles.contains(cycle, **from));
@@ -236,13 +236,18 @@ impl Sweep<'_> {
         if let Some(cycle) = self.nodes[block].heads {
             self.open(Construct::Loop { header: block }, Some(cycle));
         }
-        let edge = |slot| {
+        let mut edge = |slot| {
             let is_back = self.nodes[*self.router.function.successors(block).get(slot)?].visited;
             Some(self.router.edge(block, slot, is_back))
         };
-        match [0, 1].map(edge) {
-            [Some(taken), Some(other)] if !self.nodes[block].is_uniform => self.add(self.router.fork(taken, other)),
-            edges => edges.into_iter().flatten().for_each(|stream| self.add(stream)),
+        let Some(taken) = edge(0) else { return };
+        match edge(1) {
+            None => self.add(taken),
+            Some(other) if self.nodes[block].is_uniform => {
+                self.add(taken);
+                self.add(other);
+            }
+            Some(other) => self.add(self.router.fork(taken, other)),
         }
     }
 

@@ -23,7 +23,7 @@ pub fn node_of(module: &Module, function: &Function, latch: Block) -> Option<Met
 pub fn set_node(module: &mut Module, function: &mut Function, latch: Block, node: Option<MetadataId>) {
     let kind = module.name(KIND);
     let branch = edit::terminator(function, latch);
-    function[branch].metadata.retain(|&(other, _)| other != kind);
+    function[branch].metadata.retain(|&mut (other, _)| other != kind);
     function[branch].metadata.extend(node.map(|node| (kind, node)));
 }
 

@@ -39,7 +39,7 @@ impl Account<'_> {
             };
             let before = history.ir_at(index - 1);
             let is_neighbour = |other| before.block_of(other) == before.block_of(inst);
-            if COPYING_PASSES.contains(&record.pass.as_str()) && has_offspring(before, after, is_neighbour) {
+            if COPYING_PASSES.contains(&&*record.pass) && has_offspring(before, after, is_neighbour) {
                 if !after.has_inst(inst) {
                     let predicate = format!("gives way to a value for each copy when {} copies its block", record.name);
                     self.say(&predicate, self.offspring(index, inst)?);

@@ -54,15 +54,19 @@ pub fn text(text: &str) -> String {
     let is_word = |word: &str| word.chars().all(|each| each.is_ascii_alphanumeric() || "_.".contains(each));
     let is_other_type = !text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         || ["y", "n", "yes", "no", "true", "false", "on", "off", "null", "inf", "infinity", "nan"]
-            .contains(&&*text.to_lowercase());
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text));
     if is_word(text) && !is_other_type {
         return text.to_owned();
     }
-    let escape = |each: char| match each {
-        '"' | '\\' | ';' | '\0'..' ' | '\x7f' => format!("\\x{:02x}", u32::from(each)),
-        _ => each.to_string(),
-    };
-    format!("{}\"{}\"", if is_other_type { "!str " } else { "" }, text.chars().map(escape).collect::<String>())
+    let mut quoted = String::from(if is_other_type { "!str \"" } else { "\"" });
+    for each in text.chars() {
+        match each {
+            '"' | '\\' | ';' | '\0'..' ' | '\x7f' => quoted += &format!("\\x{:02x}", u32::from(each)),
+            _ => quoted.push(each),
+        }
+    }
+    quoted + "\""
 }
 
 pub fn hsa(out: &mut String, module: &Module, entries: &[Entry], target: &str, version: CodeObjectVersion) {

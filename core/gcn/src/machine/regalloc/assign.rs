@@ -127,13 +127,13 @@ impl Problem<'_> {
         let margin = if let Attempt::Spilling { margin } = attempt { margin } else { 0 };
         if attempt == Attempt::WishesFirst {
             for &group in order.iter().filter(|&&group| !self.groups[group].wishes.is_empty()) {
-                placer.place(group, |room| room.first(self.groups[group].wishes.iter().copied(), self.limit));
+                placer.place(group, |room| room.first(&self.groups[group].wishes, self.limit));
             }
             // The briefest first, so that most get their turn.
             let mut masks: Vec<usize> = order.iter().copied().filter(|&group| self.groups[group].wants_vcc).collect();
             wavelens_model::sort_by_key(&mut masks, |&group| self.groups[group].size());
             for group in masks {
-                placer.place(group, |room| room.first([Physical::VCC], self.limit));
+                placer.place(group, |room| room.first(&[Physical::VCC], self.limit));
             }
         }
         let mut liked = Vec::new();
@@ -149,9 +149,8 @@ impl Problem<'_> {
             }
             let without_growing = limit.min(enough.max(placer.placement.top));
             let found = placer.place(index, |room| {
-                room.first(group.wishes.iter().copied(), limit)
-                    .or_else(|| room.first(liked.iter().copied(), without_growing))
-                    .or_else(|| room.first(self.by_cost.iter().copied(), limit))
+                let choices = [(&group.wishes[..], limit), (&liked, without_growing), (&self.by_cost, limit)];
+                choices.into_iter().find_map(|(places, limit)| room.first(places, limit))
             });
             if found {
                 continue;
@@ -210,7 +209,7 @@ impl Placer<'_> {
         }
         let cost_of_spilling = u64::from(groups[index].weight) * u64::from(groups[index].width());
         (1..=cost_of_spilling / 2).contains(&crossings)
-            && self.place_footprint(index, |room| room.first(by_cost.iter().copied(), limit))
+            && self.place_footprint(index, |room| room.first(by_cost, limit))
     }
 
     fn place_footprint(&mut self, index: usize, choose: impl FnOnce(&Room) -> Option<u16>) -> bool {
@@ -243,9 +242,9 @@ fn is_vcc(group: &Group, place: u16) -> bool {
 
 impl Room<'_> {
     #[inline]
-    fn first(&self, places: impl IntoIterator<Item = u16>, limit: u16) -> Option<u16> {
+    fn first(&self, places: &[u16], limit: u16) -> Option<u16> {
         let (group, width) = (self.group, self.group.width());
-        places.into_iter().find(|&index| {
+        places.iter().copied().find(|&index| {
             self.taken.has_room(self.footprint, index)
                 && index & (group.alignment - 1) == 0
                 && (index + width <= limit || is_vcc(group, index))

@@ -1,7 +1,5 @@
 //! Joins the registers that copies connect into groups, each of which then gets one place.
 
-use std::cmp::Reverse;
-
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelens_target::Subtarget;
@@ -71,7 +69,7 @@ impl Groups {
             alignment: data.class.limits(subtarget).alignment(data.width),
             dwords: match data.width {
                 1 => SmallVec::from_buf([segments.next().unwrap_or_default()]),
-                width => segments.by_ref().take(width.into()).collect(),
+                width => SmallVec::from_vec(segments.by_ref().take(width.into()).collect()),
             },
             members: SmallVec::from_slice(&[vreg]),
             wishes: SmallVec::new(),
@@ -84,10 +82,10 @@ impl Groups {
         let homes = (0..function.vregs.len() as u32).map(|group| (group, 0)).collect();
         let mut groups = Self { groups: groups.collect(), homes };
 
-        // A phi's own copy goes first: left in place it would cost every path, and not just one edge.
+        // The heaviest go first, and of those a phi's own copy: left in place it would cost every path, not one edge.
         let reads_phi = |from: Reg| from.vreg().is_some_and(|vreg| roles.carriers.contains(vreg));
-        wavelens_model::sort_by_key(&mut ranges.affinities, |affinity| {
-            (Reverse(affinity.weight), !reads_phi(affinity.from))
+        wavelens_model::sort_by_number(&mut ranges.affinities, |affinity| {
+            u32::MAX - (2 * affinity.weight + u32::from(reads_phi(affinity.from)))
         });
         for affinity in ranges.affinities.iter().filter(|affinity| affinity.is_copy) {
             if let (Some(to), Some(from)) = (groups.locate(affinity.to), groups.locate(affinity.from)) {

@@ -148,7 +148,7 @@ struct Incoming {
 /// Returns the registers that carry phis across edges.
 pub fn isolate(function: &mut Function) -> EntitySet<VReg> {
     let mut carriers = EntitySet::new();
-    let mut outgoing: SecondaryMap<Block, Vec<Incoming>> = SecondaryMap::new();
+    let mut outgoing: SecondaryMap<Block, Vec<Incoming>> = SecondaryMap::with_capacity(function.blocks.len());
     for block in function.blocks.keys() {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         let phis = insts.iter().take_while(|inst| inst.op == Op::p_phi).count();
@@ -215,6 +215,9 @@ fn copy_dwords(out: &mut Rewriter, to: Reg, from: Operand, mut id: Option<u32>) 
 /// Orders the copies of an edge so that a phi's old value is read before its next one is written, and the two can
 /// share a register.
 fn readers_first(copies: &[Incoming]) -> Vec<Incoming> {
+    if copies.len() < 2 {
+        return copies.to_vec();
+    }
     let by_result: FxHashMap<_, _> = copies.iter().enumerate().map(|(at, copy)| (copy.result.vreg(), at)).collect();
     let source = |at: usize| by_result.get(&copies[at].value.reg()?.vreg()).copied().filter(|&source| source != at);
     let mut readers = vec![0; copies.len()];

@@ -284,15 +284,25 @@ impl<'a> Round<'a> {
         taken
     }
 
+    /// The registers of a class, with those last that the function would have to save and restore.
+    fn by_cost(&self, class: RegClass) -> Vec<u16> {
+        let all = 0..self.limits[class];
+        let Some(convention) = self.callee_saves else { return all.collect() };
+        let (mut free, mut saved) = (Vec::with_capacity(all.len()), Vec::with_capacity(all.len()));
+        for index in all {
+            if convention.preserves(class, index) { saved.push(index) } else { free.push(index) }
+        }
+        free.append(&mut saved);
+        free
+    }
+
     fn place(&mut self, class: RegClass, whole_wave: bool, reserved: RegisterSet, margin: u16) -> Result<(), Refusal> {
         if self.groups.iter().all(|group| group.class != class) {
             return Ok(());
         }
         let limit = self.limits[class];
         let taken = self.taken_by_the_code(class);
-        let is_free = |&index: &u16| self.callee_saves.is_none_or(|convention| !convention.preserves(class, index));
-        let mut by_cost = Vec::with_capacity(limit.into());
-        by_cost.extend((0..limit).filter(is_free).chain((0..limit).filter(|index| !is_free(index))));
+        let by_cost = self.by_cost(class);
         let named = self.ranges.named.iter().filter(|register| register.class == class);
         let named_top = named.map(|register| register.indices().end).max().unwrap_or(0);
         // An AGPR that a callee preserves is a better home than memory.
@@ -312,12 +322,13 @@ impl<'a> Round<'a> {
 }
 
 fn rename(function: &mut Function, groups: &Groups, places: &[Option<u16>]) {
-    for reg in function.blocks.values_mut().flat_map(|block| &mut block.insts).flat_map(|inst| inst.regs_mut()) {
+    let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
+    insts.flat_map(Inst::regs_mut).for_each(|reg| {
         if let Some((group, offset)) = groups.locate(*reg) {
             let index = places[group].expect("every register that is named has a place") + offset;
             *reg = Physical { class: reg.class(), index, width: reg.width() }.into();
         }
-    }
+    });
     function.vregs.clear();
 }
 

@@ -17,6 +17,13 @@ impl Footprint {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+
+    fn add(&mut self, index: usize, bits: u64) {
+        match self.0.last_mut() {
+            Some((last, known)) if *last == index => *known |= bits,
+            _ => self.0.push((index, bits)),
+        }
+    }
 }
 
 impl Occupancy {
@@ -40,17 +47,16 @@ impl Occupancy {
     }
 
     /// Adds positions to a footprint, for the dword at this distance from the first.
-    pub fn outline(&self, footprint: &mut Footprint, dword: u16, Range { mut start, end }: Range<usize>) {
-        while start < end {
-            let count = (end - start).min(64 - start % 64);
-            let index = self.row(dword) + start / 64;
-            let bits = u64::MAX >> (64 - count) << (start % 64);
-            match footprint.0.last_mut() {
-                Some((last, known)) if *last == index => *known |= bits,
-                _ => footprint.0.push((index, bits)),
-            }
-            start += count;
+    pub fn outline(&self, footprint: &mut Footprint, dword: u16, Range { start, end }: Range<usize>) {
+        if start >= end {
+            return;
         }
+        let (row, last) = (self.row(dword), end - 1);
+        let mut bits = u64::MAX << (start % 64);
+        for word in start / 64..last / 64 {
+            footprint.add(row + word, std::mem::replace(&mut bits, u64::MAX));
+        }
+        footprint.add(row + last / 64, bits & u64::MAX >> (63 - last % 64));
     }
 
     pub fn has_room(&self, footprint: &Footprint, place: u16) -> bool {
