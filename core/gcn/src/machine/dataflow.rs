@@ -64,6 +64,9 @@ pub trait Cause: Copy + fmt::Display {
 
 pub type Remedies<Cause> = SmallVec<[(Remedy, Cause); 2]>;
 
+/// The remedies of a block, each with the position of the instruction that needs it.
+type Placed<Cause> = Vec<(usize, (Remedy, Cause))>;
+
 /// What the instructions so far leave for later ones to mind.
 pub trait PathState: Clone {
     type Cause: Cause;
@@ -87,7 +90,7 @@ fn explain(out: &Rewriter, next: &Inst, rule: &'static str, why: &dyn fmt::Displ
 pub fn insert_remedies<State: PathState>(function: &mut Function, at_entry: State, context: &mut Context) {
     let entry = Block::from_u32(0);
     let mut states: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
-    let mut remedies: SecondaryMap<Block, Vec<(usize, (Remedy, State::Cause))>> = SecondaryMap::new();
+    let mut remedies: SecondaryMap<Block, Placed<State::Cause>> = SecondaryMap::new();
     states.resize(function.blocks.len());
     remedies.resize(function.blocks.len());
     let mut pending = BTreeSet::new();
